@@ -1,0 +1,17 @@
+"""The one error that users are meant to read."""
+
+from importlib.util import find_spec
+
+
+class InputError(Exception):
+    """Something the user can fix. The message is one line: file, place, cause and remedy."""
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    """Refuse, naming the install command, unless the optional modules are present."""
+    missing = [module for module in modules if find_spec(module) is None]
+    if missing:
+        raise InputError(
+            f"this needs {' and '.join(missing)}; "
+            f'run pip install ".[{extra}]" in the persenrich checkout'
+        )

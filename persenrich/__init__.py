@@ -1,0 +1,1 @@
+"""Turn formal Persian text into language models that cover speech."""
