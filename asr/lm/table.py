@@ -1,0 +1,120 @@
+"""A backoff n-gram model as flat arrays, and the look-up that everything else shares.
+
+The n-grams form a trie, numbered breadth first. Node 0 is the empty n-gram, word `w` is node
+`w + 1`, and the children of a node are adjacent and sorted by word. So each order is one range of
+nodes, and the nodes below the top order, which alone can be contexts, come first.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from asr.jit import kernel
+
+Ints = NDArray[np.int32]
+Floats = NDArray[np.float32]
+Doubles = NDArray[np.float64]
+Offsets = NDArray[np.int64]
+Bytes = NDArray[np.uint8]
+
+SPECIAL_WORDS = ("<unk>", "<s>", "</s>")
+UNKNOWN, BEGIN, END = range(3)
+ROOT = 0
+LOG_ZERO = -99.0  # How ARPA files spell an impossible event.
+MAX_NGRAMS = 2**31 - 2
+
+
+class NgramTable(NamedTuple):
+    """The arrays of a model, in a form that Numba kernels take. Logarithms are to base 10."""
+
+    word: Ints  # Per node: its last word.
+    log_prob: Floats  # Per node: of that word after the others.
+    suffix: Ints  # Per node: its longest proper suffix that is a node.
+    backoff: Floats  # Per context.
+    first_child: Ints  # Per context, and one more: children end where the next node's begin.
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class NgramModel:
+    """A table with its words, which begin with `SPECIAL_WORDS`."""
+
+    words: Sequence[str]
+    counts: tuple[int, ...]  # N-grams of each order, unigrams first.
+    table: NgramTable
+
+    def __repr__(self) -> str:
+        return f"NgramModel(counts={self.counts})"
+
+    @property
+    def order(self) -> int:
+        return len(self.counts)
+
+    @property
+    def size(self) -> int:
+        return sum(self.counts)
+
+    @cached_property
+    def word_ids(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self.words)}
+
+    @property
+    def begin_state(self) -> int:
+        """The state at the start of a sentence."""
+        return BEGIN + 1 if self.order > 1 else ROOT
+
+    def nodes(self, order: int) -> slice:
+        """The nodes of one order; order 0 is the root."""
+        if order == 0:
+            return slice(ROOT, ROOT + 1)
+        return slice(1 + sum(self.counts[: order - 1]), 1 + sum(self.counts[:order]))
+
+    def log_prob(self, word: str, context: Sequence[str] = ()) -> float:
+        """log10 p(word | context), where the context may open with `<s>`."""
+        state, log_prob = ROOT, 0.0
+        for each in (*context, word):
+            log_prob, state = advance(self.table, state, self.word_ids.get(each, UNKNOWN))
+        return log_prob
+
+
+@kernel
+def find_child(table: NgramTable, context: int, word: int) -> int:
+    """The node that extends `context` by `word`, or -1."""
+    if context == ROOT:
+        return word + 1
+    low = np.int64(table.first_child[context])
+    size = table.first_child[context + 1] - low
+    if size == 0:
+        return -1
+    while size > 1:
+        half = size >> 1
+        low += half * (table.word[low + half] <= word)
+        size -= half
+    return int(low) if table.word[low] == word else -1
+
+
+@kernel
+def look_up(table: NgramTable, state: int, word: int) -> tuple[float, int]:
+    """log10 p(word | state), and the node of the longest n-gram that matched."""
+    penalty = 0.0
+    node = find_child(table, state, word)
+    while node < 0:
+        penalty += table.backoff[state]
+        state = table.suffix[state]
+        node = find_child(table, state, word)
+    return penalty + table.log_prob[node], node
+
+
+@kernel
+def advance(table: NgramTable, state: int, word: int) -> tuple[float, int]:
+    """log10 p(word | state), and the next state: the shortest context that predicts the same."""
+    log_prob, node = look_up(table, state, word)
+    while node != ROOT and (
+        node >= len(table.backoff)
+        or (table.first_child[node] == table.first_child[node + 1] and table.backoff[node] == 0)
+    ):
+        node = table.suffix[node]
+    return log_prob, node
