@@ -1,0 +1,153 @@
+"""One spelling for each word, whether its parts were written joined, apart or with a half-space."""
+
+import re
+from functools import lru_cache
+
+from persenrich.text import lexicon
+from persenrich.text.letters import ALPHABET, NON_JOINING, ZWNJ, attach, fold_letters
+from persenrich.text.verbs import analyze_verb, conjugate, conjugate_spoken
+
+_PERSONS = "م|ت|ش|مان|تان|شان|مون|تون|شون"
+_PLURAL = f"ها(?:ی(?:ی|یم|یه|و|{_PERSONS})?|ست|رو|(?:{_PERSONS})و?)?"
+_COMPARATIVE = "تر(?:ی|ین|ه|ند)?"
+_AFTER_SILENT_HEH = "ا(?:م|ی|یم|ید|ند|ت|ش|یه|مو|تو|شو)"
+
+_PLURAL_WORD = re.compile(f"(.{{2,}}?)({_PLURAL})")
+_SUFFIXED_WORDS = (
+    (_PLURAL_WORD, {"N", "AJ"}),
+    (re.compile(f"(.{{2,}}?)({_COMPARATIVE})"), {"AJ"}),
+    # After a letter that does not join, های is the plural as written: نهادهای, not نهاده‌ای.
+    (re.compile(f"(.+[^{NON_JOINING}]ه)({_AFTER_SILENT_HEH}|مون|تون|شون)"), {"N", "AJ"}),
+)
+_BEFORE_CLITIC = re.compile(f"(?<![هی]){ZWNJ}(?=(?:{_PERSONS})و?$)")
+# Frequent adverbs that the lexicon lists either way: همین‌طور is parted, همینجا and بیشتر are not.
+_ADVERB = re.compile(
+    "(این|اون|آن|همین|همون|همان)(?:(طوری?ه?|جوری?ه?|قدر)|جا(?:ست|یی|م|رو)?|که)"
+    f"|(?:بیش|کم|به){_COMPARATIVE}"
+)
+_FREE_SUFFIX = re.compile(f"{_PLURAL}|تر(?:ی|ین)?")
+_HEH_SUFFIX = re.compile(f"{_AFTER_SILENT_HEH}|ی")
+_IDLE_HALF_SPACE = re.compile(f"(?<![{ALPHABET}]){ZWNJ}|(?<=[{NON_JOINING}]){ZWNJ}|{ZWNJ}+$")
+_WRITTEN_EZAFE = re.compile(f"(?<=ه)(?:{ZWNJ}[یء]|ء)+$")
+_STRETCHED = re.compile(f"([{ALPHABET}])(?:{ZWNJ}?\\1){{2,}}")
+_HAMZA_FOR_YEH = re.compile("(?<=[او])(?<!اسرا)(?<!سو)ئ(?=ی)")
+_DOUBLED_GLIDE = re.compile(f"می{ZWNJ}?ی(?=ا(?:ر?(?:م|ی|یم|ین|ید|ن)|د|ره)$)")  # می‌یاد for میاد
+_RIVAL_HAMZAS = {"رییس": "رئیس", "مساله": "مسئله", "مسوول": "مسئول", "هیات": "هیئت"}
+_RIVAL_HAMZA = re.compile("^(?:" + "|".join(_RIVAL_HAMZAS) + ")")
+
+_PREVERBS = frozenset(("بر", "در", "باز", "فرا", "فرو", "وا", "ور"))
+_DURATIVES = frozenset(("می", "نمی", *(p + m for p in _PREVERBS for m in ("می", "نمی"))))
+# ای after these is the vocative 'O', and تر the adjective 'wet'.
+_NO_SUFFIX = frozenset(("که", "به", "چه", "نه", "و", "از", "با", "را", "یا", "تا"))
+# Hosts too short to trust the lexicon on, since many a word merely ends like their plural.
+_SHORT_HOSTS = frozenset("آن این اون گل دل شب زن لب پل خط صف سگ حق".split())
+_LONGEST_WORD = 40
+
+
+@lru_cache(maxsize=1_000_000)
+def spell(token: str) -> str:
+    """One token in the spelling that the language model and the parser see."""
+    word = fold_letters(token).lower()
+    for _ in range(4):  # One change can expose another, as when a vowel mark hid a suffix.
+        word, before = _respell(word), word
+        if word == before:
+            break
+    return word
+
+
+def _respell(word: str) -> str:
+    word = _WRITTEN_EZAFE.sub("", _IDLE_HALF_SPACE.sub("", word))
+    word = _HAMZA_FOR_YEH.sub("ی", _STRETCHED.sub(r"\1", word))
+    word = _DOUBLED_GLIDE.sub("می", word)
+    word = _RIVAL_HAMZA.sub(lambda match: _RIVAL_HAMZAS[match[0]], word)
+    letters = word.replace(ZWNJ, "")
+    if not 2 < len(letters) <= _LONGEST_WORD or letters.isascii():
+        return word
+    if match := _ADVERB.fullmatch(letters):
+        return match[1] + ZWNJ + match[2] if match[2] else letters
+    listed = lexicon.spellings().get(letters)
+    if (not listed or f"می{ZWNJ}" in word) and (verb := _spell_verb(letters)):
+        return verb
+    if listed and not _is_doubtful(listed):
+        return _IDLE_HALF_SPACE.sub("", listed)
+    return _BEFORE_CLITIC.sub("", word) if ZWNJ in word else _split_suffix(word)
+
+
+def _is_doubtful(listed: str) -> bool:
+    """Whether other words have these letters: حرفه‌ای and حرف‌های, لی‌لی and لیلی."""
+    first, _, last = listed.rpartition(ZWNJ)
+    return last in ("ای", "های", first)
+
+
+def _spell_verb(letters: str) -> str | None:
+    if "می" not in letters[:6] and "ها" not in letters[-5:]:
+        return None
+    for form in analyze_verb(letters):
+        spellings = (
+            [spoken for spoken, _ in conjugate_spoken(form)]
+            if form.colloquial
+            else [conjugate(form)]
+        )
+        for spelling in spellings:
+            if spelling.replace(ZWNJ, "") == letters and (
+                form.verb.everyday or f"می{ZWNJ}" in spelling
+            ):
+                return spelling
+    return None
+
+
+def _split_suffix(word: str) -> str:
+    """کتابها -> کتاب‌ها, when what is left is a known word."""
+    splits = []
+    for pattern, tags in _SUFFIXED_WORDS:
+        if match := pattern.fullmatch(word):
+            stem = lexicon.spellings().get(match[1], match[1])
+            if stem in _SHORT_HOSTS and pattern is _PLURAL_WORD:
+                return attach(stem, match[2])
+            entry = lexicon.words().get(stem)
+            if entry and entry.tags & tags and len(stem) > 2:
+                splits.append((entry.frequency, attach(stem, match[2])))
+    return max(splits)[1] if splits else word
+
+
+def join_affixes(tokens: list[str]) -> list[str]:
+    """Join prefixes and suffixes that were typed as words: می روم، کتاب ها، رفته اند."""
+    if not any(map(_is_affix, tokens)):
+        return tokens
+    joined: list[str] = []
+    for token in tokens:
+        while joined and (word := _join(joined[-1], token)):
+            joined.pop()
+            token = word
+        joined.append(token)
+    return joined
+
+
+@lru_cache(maxsize=1_000_000)
+def _is_affix(token: str) -> bool:
+    return (
+        token in _DURATIVES
+        or token in _PREVERBS
+        or bool(_FREE_SUFFIX.fullmatch(token) or _HEH_SUFFIX.fullmatch(token))
+    )
+
+
+def _join(left: str, right: str) -> str | None:
+    if not (_is_affix(left) or _is_affix(right)):
+        return None
+    if left[-1] not in ALPHABET or right[0] not in ALPHABET or len(left) > _LONGEST_WORD:
+        return None
+    if left in _DURATIVES:
+        # On its own می is 'wine'.
+        is_prefix = left != "می" or analyze_verb(left + right) or right not in lexicon.words()
+        return spell(attach(left, right)) if is_prefix else None
+    if left in _PREVERBS and right.startswith(("می", "نمی")):
+        is_preverb = any(form.verb.preverb == left for form in analyze_verb(left + right))
+        return spell(left + right) if is_preverb else None
+    if left in _NO_SUFFIX:
+        return None
+    if _FREE_SUFFIX.fullmatch(right) or (left[-1] == "ه" and _HEH_SUFFIX.fullmatch(right)):
+        return spell(attach(left, right))
+    if left[-1] == "ی" and right in ("ام", "ات", "اش", "اند", "ایم", "اید"):
+        return spell(attach(left, right))
+    return None

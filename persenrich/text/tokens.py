@@ -1,0 +1,135 @@
+"""Raw text to sentences of tokens, and tokens to the words that are spoken."""
+
+import html
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from persenrich.text.letters import ALPHABET, ZWNJ, fold_letters
+from persenrich.text.numbers import NUMBER, say_number
+from persenrich.text.spelling import join_affixes, spell
+
+MAX_SENTENCE_TOKENS = 200
+SENTENCE_ENDS = frozenset((".", "!", "؟", "..."))
+
+_CLOSERS = frozenset(("»", ")", "]", "”"))
+_PERSIAN_MARKS = {"?": "؟", ",": "،", ";": "؛", "۔": "."}
+_SUBTITLE_MARKUP = re.compile(
+    r"</?(?:[ibu]|br ?/?|font[^<>]{0,200})>|\{\\[^{}]{0,200}\}"
+    r"|(?:^\d+\s+)?\d+:\d\d:\d\d[,.]\d+ *--> *\d+:\d\d:\d\d[,.]\d+",
+    re.IGNORECASE | re.MULTILINE,
+)
+_MAYBE_MARKUP = re.compile(r"[<{&]|-->")
+_ADDRESS = re.compile(
+    r"(?:https?://|www\.)[^\s«»()]*[^\s«»().،!؟]|(?<![a-z0-9._+-])[a-z0-9._+-]{0,64}@[a-z0-9._-]*[a-z0-9]"
+    r"|(?<![a-z0-9.-])[a-z0-9.-]{1,64}\.(?:com|org|net|ir|info)\b[!-~]*",
+    re.IGNORECASE,
+)
+_ARABIC_LETTER = f"[{ALPHABET}\u0620-\u064a\u066e-\u06d3]"
+_OTHER_LETTER = r"[^\W\d_\u0600-\u06ff]"
+_TOKEN = re.compile(
+    rf"(?P<number>{NUMBER})"
+    rf"|(?P<initials>(?:{_ARABIC_LETTER}\.){{1,8}}{_ARABIC_LETTER}(?!{_ARABIC_LETTER}))"
+    rf"|(?P<word>{_ARABIC_LETTER}(?:{ZWNJ}*{_ARABIC_LETTER})*|{_OTHER_LETTER}+(?:'{_OTHER_LETTER}+)*)"
+    r"|\.{2,}|\S"
+)
+
+
+def tokenize(text: str) -> list[list[str]]:
+    """Sentences of tokens in one spelling, with punctuation and digits kept and clitics unsplit."""
+    if _MAYBE_MARKUP.search(text):
+        text = html.unescape(_SUBTITLE_MARKUP.sub(" ", text))
+    sentences: list[list[str]] = []
+    for line in text.splitlines():
+        tokens = join_affixes([token for piece in line.split() for token in _split(piece)])
+        for sentence in _split_sentences(tokens):
+            sentences.extend(_cut_to_limit(sentence))
+    return sentences
+
+
+def spoken_words(tokens: Iterable[str]) -> list[str]:
+    """The words that a reader would say for these tokens."""
+    return join_affixes([word for token in tokens for word in say(token)])
+
+
+def lm_sentences(text: str) -> list[str]:
+    """Each sentence exactly as the language model sees it."""
+    return [" ".join(spoken_words(sentence)) for sentence in tokenize(text)]
+
+
+def normalize(text: str) -> str:
+    """The spoken words of `text` on one line."""
+    return " ".join(spoken_words(token for sentence in tokenize(text) for token in sentence))
+
+
+@lru_cache(maxsize=1_000_000)
+def say(token: str) -> tuple[str, ...]:
+    """The words for one token: none for punctuation, and perhaps several for a number."""
+    words: list[str] = []
+    for match in _TOKEN.finditer(fold_letters(token)):
+        if match["number"]:
+            words += map(spell, say_number(match[0]).split())
+        elif match["initials"]:
+            words += match[0].split(".")
+        elif match["word"]:
+            words.append(spell(match[0]))
+        elif match[0] in "%٪":
+            words.append("درصد")
+    return tuple(words)
+
+
+@lru_cache(maxsize=1_000_000)
+def _split(piece: str) -> tuple[str, ...]:
+    tokens = []
+    for match in _TOKEN.finditer(_ADDRESS.sub(" ", fold_letters(fold_letters(piece).lower()))):
+        token = match[0]
+        if match["word"]:
+            tokens.append(spell(token))
+        elif match.lastgroup:
+            tokens.append(token)
+        elif token.startswith(".."):
+            tokens.append("...")
+        elif unicodedata.category(token).startswith("P"):
+            tokens.append(_PERSIAN_MARKS.get(token, token))
+    return tuple(tokens)
+
+
+def _split_sentences(tokens: list[str]) -> Iterator[list[str]]:
+    if SENTENCE_ENDS.isdisjoint(tokens[:-1]):
+        yield tokens
+        return
+    sentence: list[str] = []
+    stored_first: list[str] = []
+    for token in tokens:
+        if token in SENTENCE_ENDS and not sentence:
+            stored_first = [token]  # Subtitles store the closing mark at the start of the line.
+            continue
+        if _has_ended(sentence) and token not in SENTENCE_ENDS and token not in _CLOSERS:
+            yield sentence
+            sentence = []
+        sentence.append(token)
+    yield sentence if _has_ended(sentence) else sentence + stored_first
+
+
+def _has_ended(sentence: list[str]) -> bool:
+    if len(sentence) < 2:
+        return False
+    before, last = sentence[-2:]
+    if last in _CLOSERS:
+        return before in SENTENCE_ENDS
+    is_initial = last == "." and len(before) == 1 and before.isalpha()
+    return last in SENTENCE_ENDS and not is_initial
+
+
+def _cut_to_limit(sentence: list[str]) -> Iterator[list[str]]:
+    """Pieces of at most `MAX_SENTENCE_TOKENS` that hold a word, cut after a comma if possible."""
+    start = 0
+    while start < len(sentence):
+        end = start + MAX_SENTENCE_TOKENS
+        if end < len(sentence):
+            pauses = (at for at in range(end, start + 1, -1) if sentence[at - 1] in "،؛:")
+            end = next(pauses, end)
+        if any(map(say, piece := sentence[start:end])):
+            yield piece
+        start = end

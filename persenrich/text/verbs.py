@@ -1,0 +1,263 @@
+"""The Persian verb, written and spoken: conjugation, and analysis as its inverse."""
+
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from itertools import product
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from asr.tables import read_table
+from persenrich.text.letters import ALPHABET, ZWNJ
+from persenrich.text.lexicon import hazm_lines
+
+Tense = Literal[
+    "present",  # می‌روم 'I go'
+    "subjunctive",  # بروم 'that I go'
+    "bare",  # کنم، دارم، هستم: the present stem with no prefix
+    "imperative",  # برو 'go!'; the plural is spelled as the subjunctive
+    "bare_imperative",  # کن، باش
+    "past",  # رفتم 'I went'
+    "imperfect",  # می‌رفتم 'I was going'
+    "perfect",  # رفته‌ام 'I have gone'; the third singular is the participle رفته
+    "imperfect_perfect",  # می‌رفته‌ام 'I have been going'
+    "infinitive",  # رفتن 'to go'
+]
+Weighted = tuple[tuple[str, float], ...]
+
+
+class Verb(NamedTuple):
+    past: str
+    present: str
+    preverb: str = ""  # بر in برگشتن 'to return'
+    spoken_present: tuple[str, ...] = ()
+    spoken_past: tuple[str, ...] = ()
+    everyday: bool = False
+
+    @property
+    def lemma(self) -> str:
+        return self.preverb + self.past
+
+
+class VerbForm(NamedTuple):
+    verb: Verb
+    tense: Tense
+    person: int = 3
+    plural: bool = False
+    negated: bool = False
+    colloquial: bool = False  # only the spoken language has this spelling
+
+
+EXISTS = Verb("بود", "هست", everyday=True)
+
+_PRESENT_STEM: tuple[Tense, ...] = ("present", "subjunctive", "bare")
+_PAST_STEM: tuple[Tense, ...] = ("past", "imperfect", "perfect", "imperfect_perfect")
+_IMPERATIVES: tuple[Tense, ...] = ("imperative", "bare_imperative")
+_DURATIVE = ("present", "imperfect", "imperfect_perfect")
+_ENDINGS = ("م", "ی", "د", "یم", "ید", "ند")
+_PERFECT_ENDINGS = ("ام", "ای", "", "ایم", "اید", "اند")
+_SPOKEN_ENDINGS: tuple[Weighted, ...] = (
+    (("م", 1.0),),
+    (("ی", 1.0),),
+    (("ه", 1.0),),
+    (("یم", 1.0),),
+    (("ین", 0.55), ("ید", 0.45)),
+    (("ن", 1.0),),
+)
+# برو 'go!' keeps the vowel that برم 'that I go' loses.
+_FULL_STEM_IMPERATIVES = ("رو", "شو", "ده", "گوی")
+_RIVAL_SHARE = 0.12
+
+
+def conjugate(form: VerbForm) -> str:
+    """The standard written spelling."""
+    verb, slot = form.verb, _slot(form)
+    if form.tense in _IMPERATIVES:
+        stem = verb.present[:-1] if verb.present.endswith(("ای", "وی", "آی")) else verb.present
+        return _prefixed(form, stem)
+    if form.tense in _PRESENT_STEM:
+        ending = "" if verb == EXISTS and slot == 2 else _ENDINGS[slot]
+        return _prefixed(form, verb.present) + ending
+    stem = _prefixed(form, verb.past)
+    if form.tense == "infinitive":
+        return stem + "ن"
+    if form.tense.endswith("perfect") and form.tense != "imperfect":
+        return stem + "ه" + (ZWNJ + _PERFECT_ENDINGS[slot] if slot != 2 else "")
+    return stem + (_ENDINGS[slot] if slot != 2 else "")
+
+
+@cache
+def conjugate_spoken(form: VerbForm) -> Weighted:
+    """The spellings of the spoken form, each with its share."""
+    shares: dict[str, float] = {}
+    for stem, stem_share in _spoken_stems(form):
+        for ending, share in _spoken_endings(form, stem):
+            shares[stem + ending] = shares.get(stem + ending, 0.0) + stem_share * share
+    return tuple(shares.items())
+
+
+def _slot(form: VerbForm) -> int:
+    return form.person - 1 + 3 * form.plural
+
+
+def _prefixed(form: VerbForm, stem: str) -> str:
+    if form.verb == EXISTS:
+        return "نیست" if form.negated else stem
+    prefix = "ن" if form.negated else ""
+    if form.tense in _DURATIVE:
+        return f"{form.verb.preverb}{prefix}می{ZWNJ}{stem}"
+    if form.tense in ("subjunctive", "imperative") and not prefix:
+        prefix = "ب"
+    if prefix and stem[0] in "آا" and not stem.startswith("ای"):
+        # A glide parts the vowels: بیاید، نیفتاد
+        stem = ("یا" if stem[0] == "آ" else "ی") + stem[1:]
+    return form.verb.preverb + prefix + stem
+
+
+def _spoken_stems(form: VerbForm) -> Iterator[tuple[str, float]]:
+    """The spoken stem with its prefixes."""
+    verb = form.verb
+    if form.tense in _IMPERATIVES and verb.present in _FULL_STEM_IMPERATIVES:
+        yield conjugate(form), 1.0
+        return
+    prefixed = form.negated or form.tense in (*_DURATIVE, "subjunctive", "imperative")
+    if form.tense in (*_PRESENT_STEM, *_IMPERATIVES):
+        stems = verb.spoken_present or (verb.present,)
+        if not prefixed and (len(stems[0]) == 1 or verb.past in ("گذاشت", "نشست")):
+            # A stem this short needs its prefix, but for شدن: پیدا شه 'that it turn up'.
+            prefixed = verb.past != "شد"
+            if prefixed:
+                form = form._replace(
+                    tense="imperative" if form.tense in _IMPERATIVES else "subjunctive"
+                )
+    elif verb.past == "گذاشت" and prefixed:
+        stems = ("ذاشت", "زاشت")
+    else:
+        stems = verb.spoken_past or (verb.past,)
+    for rank, stem in enumerate(stems):
+        share = _RIVAL_SHARE if rank else 1 - _RIVAL_SHARE * (len(stems) - 1)
+        if stem.startswith("وای"):
+            # وایسادن 'to stand' has swallowed its preverb, and takes no ب.
+            negation = "ن" if form.negated else ""
+            durative = "می" if form.tense in _DURATIVE else "ی"
+            yield f"وا{negation}{durative}{stem[3:]}", share
+            continue
+        written = _prefixed(form, stem)
+        before, durative, after = written.partition(f"می{ZWNJ}")
+        if durative and after[0] in "آا":
+            # The glide again: میاد، میفته، میومد beside می‌آد، می‌افته، می‌اومد
+            apart = 0.06 if after[0] == "آ" else 0.35
+            yield f"{before}می{'ا' * (after[0] == 'آ')}{after[1:]}", share * (1 - apart)
+            share *= apart
+        yield (
+            written.replace("نینداز", "ننداز")
+            .replace("بینداز", "بنداز")
+            .replace("نینداخ", "ننداخ"),
+            share,
+        )
+
+
+def _spoken_endings(form: VerbForm, stem: str) -> Weighted:
+    slot = _slot(form)
+    if form.tense in _IMPERATIVES:
+        return (("ا" if stem.startswith("وا") and form.verb.past == "ایستاد" else "", 1.0),)
+    if form.tense == "infinitive":
+        return (("ن", 1.0),)
+    if slot != 2:
+        return _SPOKEN_ENDINGS[slot]  # The spoken perfect differs from the past by stress alone.
+    if form.verb == EXISTS:
+        return (("", 0.97), ("ش", 0.03))
+    if form.tense in ("past", "imperfect"):
+        return (("", 1.0),)
+    return (("د" if stem[-1] in "آا" else "ه", 1.0),)
+
+
+def forms_of(verb: Verb) -> Iterator[VerbForm]:
+    """Every cell of the paradigm, likelier readings of a shared spelling first."""
+    tenses = ("bare",) if verb == EXISTS else (*_PAST_STEM, *_PRESENT_STEM)
+    for tense, negated, plural, person in product(tenses, (False, True), (False, True), (3, 1, 2)):
+        yield VerbForm(verb, tense, person, plural, negated)  # type: ignore[arg-type]
+    if verb != EXISTS:
+        for negated in (False, True):
+            yield from (VerbForm(verb, mood, 2, False, negated) for mood in _IMPERATIVES)
+            yield VerbForm(verb, "infinitive", 3, False, negated)
+
+
+@cache
+def all_verbs() -> tuple[Verb, ...]:
+    """Our everyday verbs, then the rarer ones in hazm's list."""
+
+    def stems(cell: str) -> tuple[str, ...]:
+        return () if cell == "-" else tuple(cell.split(","))
+
+    rows = read_table(Path(__file__).parent / "data" / "verbs.tsv", ["preverb"])
+    verbs = [EXISTS] + [
+        Verb(
+            row["past"],
+            row["present"],
+            row["preverb"].strip("-"),
+            stems(row["spoken_present"]),
+            stems(row["spoken_past"]),
+            everyday=True,
+        )
+        for _, row in rows
+    ]
+    known = {stem for verb in verbs for stem in (verb.lemma, *verb.spoken_past)}
+    for line in hazm_lines("verbs.dat"):
+        past, _, present = line.partition("#")
+        if past.endswith(("د", "ت")) and past not in known and set(past + present) <= set(ALPHABET):
+            known.add(past)
+            verbs.append(Verb(past, present + "ی" * present.endswith("ا")))
+    return tuple(verbs)
+
+
+@lru_cache(maxsize=500_000)
+def analyze_verb(word: str) -> tuple[VerbForm, ...]:
+    """Each reading of a word as a verb, everyday and written ones first. Half-spaces are ignored."""
+    letters = word.replace(ZWNJ, "")
+    index = _stem_index()
+    ranks = {
+        rank
+        for start in range(min(len(letters), 8))
+        if letters[:start] in _prefix_chains()
+        for end in range(max(start + 1, len(letters) - 5), len(letters) + 1)
+        for rank in index.get(letters[start:end], ())
+    }
+    readings = [form for rank in sorted(ranks) for form in _paradigm(rank).get(letters, ())]
+    return tuple(sorted(readings, key=lambda form: (not form.verb.everyday, form.colloquial)))
+
+
+@cache
+def _paradigm(rank: int) -> dict[str, list[VerbForm]]:
+    paradigm: dict[str, list[VerbForm]] = {}
+    for form in forms_of(all_verbs()[rank]):
+        written = conjugate(form)
+        paradigm.setdefault(written.replace(ZWNJ, ""), []).append(form)
+        for spoken, _ in conjugate_spoken(form):
+            if spoken != written:
+                readings = paradigm.setdefault(spoken.replace(ZWNJ, ""), [])
+                readings.append(form._replace(colloquial=True))
+    return paradigm
+
+
+@cache
+def _stem_index() -> dict[str, list[int]]:
+    """The verbs that a stem may belong to, under each shape that the stem takes after a prefix."""
+    index: dict[str, list[int]] = {}
+    for rank, verb in enumerate(all_verbs()):
+        stems = {verb.past, verb.present, *verb.spoken_present, *verb.spoken_past}
+        stems |= {stem[:-1] for stem in stems if stem.endswith("ی")}
+        stems |= {stem.replace("آ", "ا") for stem in stems if stem[0] == "آ"}
+        stems |= {stem[1:] for stem in stems if stem[0] == "ا"}
+        stems |= {"هست": {"یست"}, "گذار": {"ذاشت", "زاشت"}, "ایست": {"س", "ساد", "ستاد"}}.get(
+            verb.present, set()
+        )
+        for stem in stems:
+            index.setdefault(stem, []).append(rank)
+    return index
+
+
+@cache
+def _prefix_chains() -> frozenset[str]:
+    preverbs = {verb.preverb for verb in all_verbs()}
+    inflections = ("", "ی", "ب", "بی", "ن", "نی", "می", "نمی")
+    return frozenset(map("".join, product(preverbs, inflections)))
