@@ -66,7 +66,8 @@ def _respell(word: str) -> str:
     if match := _ADVERB.fullmatch(letters):
         return match[1] + ZWNJ + match[2] if match[2] else letters
     listed = lexicon.spellings().get(letters)
-    if (not listed or f"می{ZWNJ}" in word) and (verb := _spell_verb(letters)):
+    may_be_verb = f"می{ZWNJ}" in word or not (listed or f"{ZWNJ}ها" in word)
+    if may_be_verb and (verb := _spell_verb(letters)):
         return verb
     if listed and not _is_doubtful(listed):
         return _IDLE_HALF_SPACE.sub("", listed)
@@ -80,18 +81,13 @@ def _is_doubtful(listed: str) -> bool:
 
 
 def _spell_verb(letters: str) -> str | None:
-    if "می" not in letters[:6] and "ها" not in letters[-5:]:
+    """The half-space after می, or before a perfect ending; but بافتهای is 'the tissues of'."""
+    if "می" not in letters[:6] and not letters.endswith(("هام", "هایم", "هاید", "هاند")):
         return None
     for form in analyze_verb(letters):
-        spellings = (
-            [spoken for spoken, _ in conjugate_spoken(form)]
-            if form.colloquial
-            else [conjugate(form)]
-        )
-        for spelling in spellings:
-            if spelling.replace(ZWNJ, "") == letters and (
-                form.verb.everyday or f"می{ZWNJ}" in spelling
-            ):
+        for spelling in (conjugate(form), *(spoken for spoken, _ in conjugate_spoken(form))):
+            is_sure = f"می{ZWNJ}" in spelling or (form.verb.everyday and ZWNJ in spelling)
+            if is_sure and spelling.replace(ZWNJ, "") == letters:
                 return spelling
     return None
 

@@ -212,7 +212,7 @@ def all_verbs() -> tuple[Verb, ...]:
 
 @lru_cache(maxsize=500_000)
 def analyze_verb(word: str) -> tuple[VerbForm, ...]:
-    """Each reading of a word as a verb, everyday and written ones first. Half-spaces are ignored."""
+    """Each reading of a word, everyday and written verbs first. Half-spaces are ignored."""
     letters = word.replace(ZWNJ, "")
     index = _stem_index()
     ranks = {
