@@ -3,7 +3,8 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Executor as Pool
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Protocol, TypeVar
@@ -34,11 +35,21 @@ class LocalExecutor:
         if workers == 1 or len(head) < 2:
             yield from map(function, shards)
             return
-        pool = ProcessPoolExecutor(workers)
+        pool = self._pool(workers)
         try:
             yield from in_order((pool.submit(function, shard) for shard in shards), 2 * workers)
         finally:
             pool.shutdown(cancel_futures=True)
+
+    def _pool(self, workers: int) -> Pool:
+        return ProcessPoolExecutor(workers)
+
+
+class ThreadExecutor(LocalExecutor):
+    """Threads instead: nothing is copied, which suits kernels, as they release the GIL."""
+
+    def _pool(self, workers: int) -> Pool:
+        return ThreadPoolExecutor(workers)
 
 
 SERIAL = LocalExecutor(workers=1)

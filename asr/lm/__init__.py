@@ -1,0 +1,44 @@
+"""N-gram models: weighted Kneser-Ney estimation, mixing, pruning, files and perplexity."""
+
+from asr.lm.arpa_reader import read_arpa
+from asr.lm.arpa_writer import write_arpa
+from asr.lm.estimation import estimate
+from asr.lm.perplexity import Perplexity, Ratio, measure_perplexity, perplexity_ratio
+from asr.lm.shards import (
+    TextShard,
+    encode_alternatives,
+    encode_sentences,
+    read_shards,
+    shard_sentences,
+)
+from asr.lm.storage import (
+    check_writable,
+    is_kenlm_binary,
+    load_kenlm,
+    read_model,
+    read_words,
+    write_model,
+)
+from asr.lm.table import NgramModel
+
+__all__ = [
+    "NgramModel",
+    "Perplexity",
+    "Ratio",
+    "TextShard",
+    "check_writable",
+    "encode_alternatives",
+    "encode_sentences",
+    "estimate",
+    "is_kenlm_binary",
+    "load_kenlm",
+    "measure_perplexity",
+    "perplexity_ratio",
+    "read_arpa",
+    "read_model",
+    "read_shards",
+    "read_words",
+    "shard_sentences",
+    "write_arpa",
+    "write_model",
+]

@@ -20,12 +20,14 @@ Floats = NDArray[np.float32]
 Doubles = NDArray[np.float64]
 Offsets = NDArray[np.int64]
 Bytes = NDArray[np.uint8]
+Flags = NDArray[np.bool_]
 
 SPECIAL_WORDS = ("<unk>", "<s>", "</s>")
 UNKNOWN, BEGIN, END = range(3)
 ROOT = 0
 LOG_ZERO = -99.0  # How ARPA files spell an impossible event.
 MAX_NGRAMS = 2**31 - 2
+KENLM_ORDERS = range(2, 7)
 
 
 class NgramTable(NamedTuple):
@@ -118,3 +120,20 @@ def advance(table: NgramTable, state: int, word: int) -> tuple[float, int]:
     ):
         node = table.suffix[node]
     return log_prob, node
+
+
+@kernel
+def spell_nodes(table: NgramTable, start: int, rows: Ints) -> None:
+    """Fill `rows` with the words of the nodes from `start` on, which are all of one order."""
+    order = rows.shape[1]
+    path = np.full(order, start)
+    for column in range(order - 2, -1, -1):
+        path[column] = np.searchsorted(table.first_child, path[column + 1], side="right") - 1
+    for row in range(len(rows)):
+        node = start + row
+        rows[row, order - 1] = table.word[node]
+        for column in range(order - 2, -1, -1):
+            while table.first_child[path[column] + 1] <= node:
+                path[column] += 1
+            node = path[column]
+            rows[row, column] = table.word[node]

@@ -1,0 +1,36 @@
+"""Npz files that hold a word list and arrays, under a format version."""
+
+import zipfile
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from asr.errors import InputError
+from asr.files import PathLike, open_binary, write_binary
+
+T = TypeVar("T")
+
+
+def write_archive(
+    path: PathLike, version: int, words: Sequence[str], arrays: Mapping[str, NDArray[Any]]
+) -> None:
+    spellings = np.frombuffer(" ".join([*words, ""]).encode(), np.uint8)
+    with write_binary(path) as stream:
+        np.savez(stream, format_version=version, words=spellings, **arrays)
+
+
+def read_archive(
+    path: PathLike, version: int, what: str, build: Callable[[list[str], Any], T | None]
+) -> T:
+    """`build(words, arrays by name)`, which returns None if they do not fit together."""
+    try:
+        with open_binary(path) as stream, np.load(stream, allow_pickle=False) as stored:
+            if stored["format_version"] == version:
+                built = build(stored["words"].tobytes().decode().split(" ")[:-1], stored)
+                if built is not None:
+                    return built
+    except (OSError, ValueError, LookupError, TypeError, AttributeError, zipfile.BadZipFile):
+        pass
+    raise InputError(f"{path}: damaged, or not {what} of format {version}; make it again")

@@ -1,0 +1,127 @@
+"""Weighted modified Kneser-Ney, step by step: count, discount, interpolate, prune."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+
+from asr.errors import InputError
+from asr.jit import kernel
+from asr.lm.counting import count_ngrams
+from asr.lm.discounting import adjust_counts
+from asr.lm.interpolation import interpolate, take_logs
+from asr.lm.selection import DROP, compact, likeliest_words, select
+from asr.lm.shards import TextShard
+from asr.lm.table import BEGIN, END, KENLM_ORDERS, SPECIAL_WORDS, Floats, NgramModel, NgramTable
+from asr.lm.workspace import DEFAULT_MEMORY, Workspace
+from asr.parallel import Executor
+
+_COUNT_TOLERANCE = 1e-6
+
+
+def estimate(
+    shards: TextShard | Iterable[TextShard],
+    order: int,
+    *,
+    memory: int | str = DEFAULT_MEMORY,
+    executor: Executor | None = None,
+    min_counts: Sequence[float] = (),
+    max_ngrams: int | None = None,
+    max_words: int | None = None,
+    discount_scale: float | Sequence[float] = 1.0,
+    extra_words: Mapping[str, float] | None = None,
+) -> NgramModel:
+    """A model of `shards`. With whole weights and no options it is the one `lmplz` gives.
+
+    memory: past this, arrays move to files in the temporary folder. The model is the same.
+    executor: counts and sorts the shards. A local one, or none, means threads.
+    min_counts: per order from unigrams up, the expected count that an n-gram needs to be kept.
+    max_ngrams: keep this many at most, those that add most to the text's likelihood.
+    max_words: keep only n-grams of this many words, the most frequent.
+    discount_scale: multiplies the discounts, per order from unigrams up.
+    extra_words: unigram probability to add to each word, whether the text has it or not.
+
+    In a list per order, the last value stands for the higher orders too.
+    """
+    if order not in KENLM_ORDERS:
+        raise InputError(f"order={order} is not supported; use 2 to 6, which KenLM loads")
+    floors = _per_order("min_counts", min_counts or 0, order, lowest=0)
+    scales = _per_order("discount_scale", discount_scale or 0, order, lowest=0.01)
+    extra_words = _checked_extra_words(extra_words or {})
+    space = Workspace(memory, executor)
+
+    counted = count_ngrams(
+        [shards] if isinstance(shards, TextShard) else shards, order, space, extra_words
+    )
+    model, seen_words = counted.model, counted.seen_words
+    adjusted = adjust_counts(counted, scales, space)
+    del counted
+    keep = space.zeros(model.size + 1, np.bool_)
+    keep[:] = True
+    interpolate(model, adjusted, keep, seen_words, extra_words, space)
+
+    if any(floors) or max_words is not None or (max_ngrams is not None and max_ngrams < model.size):
+        worth = _text_counts(model, adjusted.count, space)
+        counts = worth[model.nodes(1)].copy()
+        counts[seen_words:] = np.inf if max_words is None else 0
+        words = likeliest_words(counts, max_words) & (counts >= floors[0] * (1 - _COUNT_TOLERANCE))
+        words[: len(SPECIAL_WORDS)] = True
+        for length in range(order, 1, -1):
+            floor = floors[length - 1] * (1 - _COUNT_TOLERANCE)
+            space.run(_counts_to_gains, model.nodes(length - 1), model.table, floor, worth)
+        keep = select(model, worth, words, max_ngrams, space)
+        del worth
+        interpolate(model, adjusted, keep, seen_words, extra_words, space)
+        del adjusted
+        model = compact(model, keep, space)
+    take_logs(model, space)
+    return model
+
+
+def _per_order(name: str, given: float | Sequence[float], order: int, lowest: float) -> list[float]:
+    values = [float(value) for value in (given if isinstance(given, Sequence) else [given])]
+    if not all(lowest <= value < math.inf for value in values):
+        raise InputError(f"{name}={given} is out of range; give numbers of {lowest} or more")
+    return (values + values[-1:] * order)[:order]
+
+
+def _checked_extra_words(words: Mapping[str, float]) -> Mapping[str, float]:
+    for word, probability in words.items():
+        if word in SPECIAL_WORDS or word.encode().split() != [word.encode()] or not probability > 0:
+            raise InputError(
+                f"extra word {word!r} with probability {probability} cannot be added; "
+                "give single words with probabilities above 0"
+            )
+    if (total := sum(words.values())) >= 1:
+        raise InputError(f"the extra words' probabilities sum to {total:g}; keep them under 1")
+    return words
+
+
+def _text_counts(model: NgramModel, adjusted: Floats, space: Workspace) -> Floats:
+    """Per node, its expected count in the text: the sum over the n-grams whose suffix it is."""
+    counts = space.zeros(len(adjusted), np.float32)
+    for order in range(model.order, 1, -1):
+        space.scan(_add_to_suffixes, model.nodes(order), model.table, adjusted, counts)
+    counts[BEGIN + 1] = counts[END + 1]
+    return counts
+
+
+@kernel
+def _add_to_suffixes(
+    start: int, stop: int, table: NgramTable, adjusted: Floats, counts: Floats
+) -> None:
+    for node in range(start, stop):
+        if counts[node] == 0:  # Nothing comes before it, so its count was never adjusted.
+            counts[node] = adjusted[node]
+        counts[table.suffix[node]] += counts[node]
+
+
+@kernel
+def _counts_to_gains(start: int, stop: int, table: NgramTable, floor: float, worth: Floats) -> None:
+    """Replace each child's count by the log-likelihood it adds over backing off."""
+    _, prob, suffix, backoff, first_child = table
+    for context in range(start, stop):
+        for child in range(first_child[context], first_child[context + 1]):
+            backed_off = np.float64(backoff[context]) * prob[suffix[child]]
+            gain = worth[context] * prob[child] * math.log(prob[child] / backed_off)
+            worth[child] = gain if worth[child] >= floor else DROP

@@ -1,0 +1,68 @@
+"""From adjusted counts to probabilities and backoffs: interpolated Kneser-Ney.
+
+p(w | h) = (count(hw) - loss(hw)) / total(h) + gamma(h) p(w | h'), where gamma(h) is the share of
+total(h) that the n-grams of h lose. An n-gram that is not kept loses its whole count.
+"""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from asr.jit import kernel
+from asr.lm.discounting import AdjustedCounts
+from asr.lm.table import BEGIN, LOG_ZERO, Flags, Floats, NgramModel, NgramTable
+from asr.lm.workspace import Workspace
+
+
+def interpolate(
+    model: NgramModel,
+    adjusted: AdjustedCounts,
+    keep: Flags,
+    seen_words: int,
+    extra_words: Mapping[str, float],
+    space: Workspace,
+) -> None:
+    """Fill `model` with plain probabilities and backoffs, for `take_logs` to finish."""
+    nodes = model.nodes(1)
+    count = adjusted.count[nodes].astype(float)
+    own = (count - adjusted.loss[nodes]).clip(0) * keep[nodes] / count.sum()
+    uniform = keep[nodes].copy()  # What is lost goes evenly to the text's words and <unk>.
+    uniform[BEGIN] = uniform[seen_words:] = False
+    unigrams = (own + uniform * (1 - own.sum()) / uniform.sum()) * (1 - sum(extra_words.values()))
+    if extra_words:
+        unigrams[[model.word_ids[word] for word in extra_words]] += list(extra_words.values())
+    model.table.log_prob[nodes] = unigrams / unigrams[keep[nodes]].sum()
+    for order in range(1, model.order):
+        space.run(_interpolate, model.nodes(order), model.table, adjusted, keep)
+
+
+def take_logs(model: NgramModel, space: Workspace) -> None:
+    for values in (model.table.log_prob, model.table.backoff):
+        space.run(_take_logs, slice(1, len(values)), values)
+
+
+@kernel
+def _interpolate(
+    start: int, stop: int, table: NgramTable, adjusted: AdjustedCounts, keep: Flags
+) -> None:
+    _, prob, suffix, backoff, first_child = table
+    count, loss = adjusted
+    for context in range(start, stop):
+        children = range(first_child[context], first_child[context + 1])
+        total = lost = 0.0
+        for child in children:
+            total += count[child]
+            lost += loss[child] if keep[child] else count[child]
+        gamma = lost / total if total > 0 else 1.0
+        backoff[context] = gamma
+        for child in children:
+            own = max(np.float64(count[child]) - loss[child], 0.0) * keep[child]
+            prob[child] = own / total + gamma * prob[suffix[child]]
+
+
+@kernel
+def _take_logs(start: int, stop: int, values: Floats) -> None:
+    for at in range(start, stop):
+        value = np.float64(values[at])
+        values[at] = min(math.log(value) / math.log(10), 0.0) if value > 0 else LOG_ZERO
