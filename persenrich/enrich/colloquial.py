@@ -1,0 +1,202 @@
+"""Saying a clause in the spoken register: each word's spoken form, and the clitics that fuse."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from random import Random
+
+from persenrich.enrich.clauses import Block, Clause
+from persenrich.enrich.nominals import (
+    SPOKEN_WORDS,
+    WRITTEN_CLITICS,
+    preposition_with_clitic,
+    spoken_nominal,
+    with_also,
+    with_clitic,
+    with_copula,
+    with_object_marker,
+    without_ezafe,
+)
+from persenrich.enrich.rates import RATES
+from persenrich.enrich.tables import WORD_LISTS, Choice
+from persenrich.enrich.words import PERSON_OF, Word, in_present, make_word, person_of
+from persenrich.text import spell
+from persenrich.text.verbs import EXISTS, VerbForm, analyze_verb, conjugate, conjugate_spoken
+
+_NOMINAL = frozenset(("NOUN", "ADJ", "PRON"))
+_PAIR_ENDS = frozenset(key.split()[1] for key in SPOKEN_WORDS if " " in key)
+_CLITIC = "CLITIC"
+_REFLEXIVES = ("خود", "خویش")
+# Only these words look at the word before them.
+_LEANING = frozenset(("را", "مرا", "هم", "نیز", "آیا", *_REFLEXIVES, *PERSON_OF, *_PAIR_ENDS))
+# Bookish light verbs: نمودن for کردن 'do', گردیدن for شدن 'become'
+_EVERYDAY_VERBS = {"نمود": "کرد", "گردید": "شد"}
+
+
+def speak(clause: Clause, random: Random, rules: set[str]) -> list[str]:
+    """The clause's words as they are said."""
+    form = clause.verb.verb if clause.verb else None
+    subject = person_of(form) if form else 2
+    if form:
+        _move_object_to_verb(clause, random)
+    words = clause.words()
+    said: list[str] = []
+    previous = None
+    for at, word in enumerate(words):
+        if word.text in _LEANING or (word.verb and word.verb.verb is EXISTS):
+            following = words[at + 1] if at + 1 < len(words) else None
+            if rule := _lean(word, previous, following, subject, said, random):
+                rules.add(rule)
+                previous = word
+                continue
+        choice = spoken_forms(word)
+        text = choice.draw(random) if len(choice.options) > 1 else choice.last
+        if text != word.text:
+            rules.add("spoken_verb" if word.verb else "spoken_word")
+        said.append(text)
+        previous = word
+    return said
+
+
+def _move_object_to_verb(clause: Clause, random: Random) -> None:
+    """او را دیدم -> دیدمش 'I saw him'; a compound verb hosts it on its first part: ولش کن."""
+    at = clause.find("marked_object")
+    if at is None or len(words := clause.before[at].words) != 2 or words[0].text not in PERSON_OF:
+        return
+    predicate = clause.predicate
+    is_hosted = not predicate or (len(predicate) == 1 and predicate[0].upos in ("NOUN", "ADJ"))
+    if is_hosted and words[0].text != "من" and random.random() < RATES["object_on_verb"]:
+        clitic = make_word(words[0].text, _CLITIC)
+        del clause.before[at]
+        if predicate:
+            clause.predicate += (clitic,)
+        else:
+            clause.after.insert(0, Block("fixed", (clitic,), 0))
+
+
+@lru_cache(maxsize=1_000_000)
+def spoken_forms(word: Word) -> Choice[str]:
+    """What a word becomes on its own. Names stay as they are."""
+    if word.verb:
+        return spoken_verb(word.verb) if word.text not in ("است", "ست") else Choice([("هست", 1)])
+    if word.upos == "PROPN":
+        return Choice([(word.text, 1)])
+    listed = SPOKEN_WORDS.get(f"{word.text}/{word.upos}") or SPOKEN_WORDS.get(word.text)
+    if listed and word.ezafe and word.upos == "NOUN":
+        # The stand-in must carry the Ezafe too: مادرِ -> مامانِ, but پدرِ -> بابای.
+        return Choice((text + "ی" * (text[-1] == "ا"), share) for text, share in listed.options)
+    if listed:
+        return listed
+    infinitive = next((f for f in analyze_verb(word.text) if f.tense == "infinitive"), None)
+    if infinitive and infinitive.verb.everyday:
+        return spoken_verb(infinitive)
+    is_inflected = word.upos in (*_NOMINAL, "ADP", "ADV") and " " not in word.text
+    if word.text.startswith("برای") and word.text[4:] in WRITTEN_CLITICS:
+        return preposition_with_clitic("برای", WRITTEN_CLITICS.index(word.text[4:]))
+    return spoken_nominal(word.text) if is_inflected else Choice([(word.text, 1)])
+
+
+@lru_cache(maxsize=100_000)
+def spoken_verb(form: VerbForm) -> Choice[str]:
+    """می‌روند -> می‌رن 'they go'; بخواهیم -> بخوایم 'that we want'."""
+    form = form._replace(colloquial=False)
+    if form.verb.lemma in _EVERYDAY_VERBS:
+        form = form._replace(verb=analyze_verb(_EVERYDAY_VERBS[form.verb.lemma])[0].verb)
+    if form.verb.past == "بود" and form.tense == "present":
+        form = in_present(form)  # می‌باشد
+    options = list(conjugate_spoken(form))
+    if form.verb.past == "شد" and form.tense == "bare" and not form.negated:
+        prefixed = conjugate_spoken(form._replace(tense="subjunctive"))
+        options += [(text, 6 * share) for text, share in prefixed]
+    if form.tense == "perfect" and person_of(form) != 2:
+        options.append((conjugate(form), 0.05))
+    return Choice((spell(text), share) for text, share in options)
+
+
+def _lean(
+    word: Word,
+    previous: Word | None,
+    following: Word | None,
+    subject: int,
+    said: list[str],
+    random: Random,
+) -> str | None:
+    """Say a word that fuses with the one before or depends on it, and name the rule used."""
+    text = word.text
+    if text == "مرا":
+        said.append(with_object_marker("من").draw(random))
+        return "object_marker"
+    if text == "آیا":
+        return "spoken_word"  # Speech asks by intonation alone.
+    if text in _REFLEXIVES and word.upos != "PROPN" and not word.ezafe:
+        if previous and previous.ezafe and random.random() < RATES["reflexive_clitic"]:
+            if _cliticize(previous, subject, said, random):
+                return "pronoun_clitic"
+        said.append(with_clitic("خود", subject).draw(random))
+        return "pronoun_clitic"
+    if previous is None or not said:
+        return None
+    if word.upos == _CLITIC:
+        _fuse(said, lambda host: with_clitic(host, PERSON_OF[text]), random)
+        return "object_clitic"
+    if pair := SPOKEN_WORDS.get(f"{previous.text} {text}"):
+        if said[-1] in (option for option, _ in spoken_forms(previous).options):
+            said[-1] = pair.draw(random)
+            return "spoken_word"
+    if text == "را":
+        if previous.upos == "PROPN":
+            said.append("رو")
+        else:
+            _fuse(said, with_object_marker, random)
+        return "object_marker"
+    if previous.upos == "PROPN":
+        return None
+    if text in ("هم", "نیز") and previous.upos in (*_NOMINAL, "ADV"):
+        _fuse(said, with_also, random)
+        return "also_clitic"
+    if word.verb and word.verb.verb is EXISTS:
+        return "copula_clitic" if _fuse_copula(word, previous, said, random) else None
+    if text in PERSON_OF and word.upos == "PRON":
+        is_coordinated = following is not None and following.text in ("و", "یا", "که")
+        if not is_coordinated and random.random() < RATES["pronoun_clitic"]:
+            return "pronoun_clitic" if _cliticize(previous, PERSON_OF[text], said, random) else None
+    return None
+
+
+def _fuse(said: list[str], rule: Callable[[str], Choice[str]], random: Random) -> None:
+    before, space, host = said[-1].rpartition(" ")
+    said[-1] = before + space + rule(host).draw(random)
+
+
+def _cliticize(host: Word, person: int, said: list[str], random: Random) -> bool:
+    """به شما -> بهتون 'to you'; کتابِ من -> کتابم 'my book'."""
+    if host.upos == "ADP" and host.text in WORD_LISTS["clitic_prepositions"]:
+        if said[-1] not in (option for option, _ in spoken_forms(host).options):
+            return False
+        said[-1] = preposition_with_clitic(host.text, person).draw(random)
+    elif host.ezafe and host.upos in _NOMINAL:
+        if without_ezafe(host.text) != host.text or said[-1][-1] != host.text[-1]:
+            said[-1] = said[-1].removesuffix("ی")
+        _fuse(said, lambda text: with_clitic(text, person), random)
+    else:
+        return False
+    return True
+
+
+def _fuse_copula(copula: Word, host: Word, said: list[str], random: Random) -> bool:
+    assert copula.verb
+    person = person_of(copula.verb)
+    if (
+        copula.verb.negated
+        or host.verb
+        or host.upos in ("ADP", "CCONJ", "SCONJ")
+        or host.text == "هم"
+    ):
+        return False
+    if person == 2:
+        rate = RATES["copula_clitic"] if copula.text != "هست" else 0
+    else:
+        rate = RATES["personal_copula_clitic"] * (1 if host.upos == "ADJ" else 0.4)
+    if random.random() >= rate:
+        return False
+    _fuse(said, lambda text: with_copula(text, person), random)
+    return True

@@ -1,0 +1,69 @@
+"""The settings of the two enrichment methods, and what they produce."""
+
+from dataclasses import dataclass, fields
+from typing import NamedTuple
+
+from asr.errors import InputError
+
+MAX_VARIANTS = 1000
+
+
+class Variant(NamedTuple):
+    """One way to say a sentence. If it is said as several utterances, each has its own line."""
+
+    text: str
+    weight: float
+    rules: tuple[str, ...]
+    source: int  # the position of its tree in the input
+
+
+@dataclass(frozen=True)
+class PaperRecipe:
+    """Motavallian and Komeily (2023): clauses, and every order of the verb's dependents."""
+
+    permute: bool = True  # off gives the clause-split baseline that the paper compares with
+    skip_punctuated: bool = True  # filter 1: leave clauses with a mark inside them
+    min_words: int = 6  # filter 2: leave shorter clauses
+    skip_misparsed: bool = True  # filter 3: leave clauses that the verb's dependents do not tile
+    max_variants: int = 24  # past this many orders, a seeded sample of them
+    valency: str | None = None  # a PerVallex file; without one, valency comes from the trees
+
+    def __post_init__(self) -> None:
+        _check_count("max_variants", self.max_variants)
+
+
+@dataclass(frozen=True)
+class SpeechRecipe:
+    """Weighted variants of each sentence, as people would say it."""
+
+    reorder: bool = True  # phrases after the verb, and scrambled before it
+    colloquial: bool = True  # spoken word forms and clitics
+    split: bool = True  # clauses as utterances of their own
+    shorten: bool = True  # fewer subjects, adjuncts and modifiers
+    pronouns: bool = True  # pronouns for noun phrases and possessors
+    persons: bool = True  # verbs in the first and second person
+    moods: bool = True  # questions, imperatives, negation, modals and other tenses
+    discourse: bool = True  # discourse words and one-phrase replies
+    speech_weighting: bool = True  # more weight for sentences that already sound like speech
+    word_forms: bool = True  # the model also knows spoken forms that no variant happened to use
+
+    variants: int = 12  # drawn for each sentence, at most
+    spoken_share: float = 0.55  # of a sentence's weight; the rest stays with the original
+    word_form_share: float = 0.3  # of the unigram distribution
+    size_limit: float = 2.5  # times the n-grams of the unenriched model; 0 for no limit
+
+    def __post_init__(self) -> None:
+        _check_count("variants", self.variants)
+        for field in fields(self):
+            if field.name.endswith("_share") and not 0 <= getattr(self, field.name) < 1:
+                raise InputError(f"lm.{field.name} must be at least 0 and less than 1")
+        if self.size_limit and not self.size_limit >= 1:
+            raise InputError("lm.size_limit must be 1 or more, or 0 for no limit")
+
+
+Recipe = PaperRecipe | SpeechRecipe
+
+
+def _check_count(name: str, count: int) -> None:
+    if not 1 <= count <= MAX_VARIANTS:
+        raise InputError(f"lm.{name}={count} is out of range; choose from 1 to {MAX_VARIANTS}")

@@ -1,0 +1,103 @@
+"""Speech says less than writing: it drops what is known, and points with pronouns."""
+
+from random import Random
+
+from persenrich.enrich.clauses import Block, Clause
+from persenrich.enrich.nominals import analyze_nominal, without_ezafe
+from persenrich.enrich.rates import RATES
+from persenrich.enrich.tables import WORD_LISTS, Choice
+from persenrich.enrich.words import Word, make_word, person_of, pronoun
+
+_RA = make_word("را", "ADP")
+_THIS, _THAT = make_word("این", "PRON"), make_word("آن", "PRON")
+_SELF = make_word("خود", "PRON")
+_PERSONS = Choice(enumerate((27, 17, 38, 6, 6, 6)))
+_OBLIQUES = ("complement", "addressee", "source", "adjunct")
+
+
+def shorten(clause: Clause, random: Random, rules: set[str]) -> None:
+    """وزیر دیروز در نشست خبری گزارشِ سالانه را خواند -> گزارش را خواند 'he read the report'."""
+    kept = []
+    for block in clause.before:
+        role = block.role
+        is_long = len(block.words) > 1
+        if role in ("adjunct", "adverb") and random.random() < RATES["drop_adjunct"] * (
+            1 if is_long else 0.3
+        ):
+            rules.add("drop_adjunct")
+        elif role == "subject" and random.random() < RATES["drop_subject"]:
+            rules.add("drop_subject")
+        else:
+            if is_long and role != "fixed" and random.random() < RATES["trim_phrase"]:
+                block = _trimmed(block, rules)
+            kept.append(block)
+    clause.before = kept
+
+
+def use_pronouns(clause: Clause, random: Random, rules: set[str]) -> None:
+    """کتابِ علی را به مریم داد -> کتابِ او را به من داد 'he gave his book to me'."""
+    assert clause.verb and clause.verb.verb
+    subject = person_of(clause.verb.verb)
+    for at, block in enumerate(clause.before):
+        role, words, head = block
+        if role in ("fixed", "modal", "adverb") or words[head].upos not in (
+            "NOUN",
+            "PROPN",
+            "PRON",
+        ):
+            continue
+        if words[head].text in WORD_LISTS["relational_nouns"]:
+            continue
+        chance = random.random()
+        if role == "subject" and chance < RATES["pronoun_subject"]:
+            is_thing = subject == 2 and random.random() < 0.4
+            block = Block(role, (_THIS if is_thing else pronoun(subject),), 0)
+        elif role == "marked_object" and chance < RATES["pronoun_object"]:
+            stand_in = _THIS if random.random() < 0.25 else _other(subject, random)
+            block = Block(role, (stand_in, _RA), 0)
+        elif role in _OBLIQUES and head == 1 and chance < RATES["pronoun_oblique"]:
+            stand_in = _THAT if words[0].text == "در" else _other(subject, random)
+            block = Block(role, (words[0], stand_in), 1)
+        elif _takes_owner(block) and random.random() < RATES["pronoun_possessor"]:
+            owner = _PERSONS.draw(random)
+            noun = make_word(words[head].text, "NOUN", True)
+            is_own = owner == subject and role != "subject"
+            owned = (*words[:head], noun, _SELF if is_own else pronoun(owner))
+            block = Block(role, (*owned, _RA) if role == "marked_object" else owned, head)
+        else:
+            continue
+        clause.before[at] = block
+        rules.add("pronoun")
+
+
+def _other(subject: int, random: Random) -> Word:
+    """Someone beside the subject, or else the reflexive: خود را دیدم, never مرا دیدم."""
+    person = _PERSONS.draw(random)
+    return _SELF if person % 3 == subject % 3 != 2 else pronoun(person)
+
+
+def _takes_owner(block: Block) -> bool:
+    noun = block.words[block.head]
+    if noun.upos != "NOUN" or any(
+        word.upos in ("DET", "NUM") for word in block.words[: block.head]
+    ):
+        return False
+    parts = analyze_nominal(noun.text)
+    if noun.ezafe:
+        return parts.owner is None
+    return block.role == "marked_object" and parts.owner is None and not parts.ending
+
+
+def _trimmed(block: Block, rules: set[str]) -> Block:
+    """The phrase up to its head, with its را: در نشستِ خبریِ امروز -> در نشست."""
+    role, words, head = block
+    noun = words[head]
+    tail = (_RA,) if role == "marked_object" else ()
+    is_whole = head + 1 + len(tail) >= len(words)
+    if is_whole or noun.upos != "NOUN" or noun.text in WORD_LISTS["relational_nouns"]:
+        return block
+    if len(words) == head + 2 + len(tail) and words[head + 1].upos == "PRON":
+        return block
+    rules.add("trim_phrase")
+    bare = make_word(without_ezafe(noun.text), "NOUN") if noun.ezafe else noun
+    return Block(role, (*words[:head], bare, *tail), head)

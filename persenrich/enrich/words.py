@@ -1,0 +1,109 @@
+"""The unit that enrichment moves and rewrites: a word, or a verb with its auxiliary."""
+
+import re
+from dataclasses import dataclass
+from functools import cache, lru_cache
+
+from persenrich.enrich.tables import WORD_LISTS
+from persenrich.syntax import Tree
+from persenrich.text import spoken_words
+from persenrich.text.verbs import EXISTS, VerbForm, analyze_verb, conjugate
+
+# Persons are numbered as in a paradigm: I, you, he or she, we, you all, they.
+PRONOUNS = ("من", "تو", "او", "ما", "شما", "آن‌ها")
+PERSON_OF = {**{text: at for at, text in enumerate(PRONOUNS)}, "وی": 2, "آن": 2, "آنان": 5}
+COPULA = VerbForm(EXISTS, "bare")
+MODALS = WORD_LISTS["modals"] | WORD_LISTS["impersonal_modals"]
+
+_COPULA_SPELLINGS = ("است", "ست")
+_FUTURE = re.compile("(بر|در|باز|فرا|فرو|وا)?(ن?خواه(?:م|ی|د|یم|ید|ند))")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Word:
+    """Made through `make_word`, so that equal words are one object and caches can key on it."""
+
+    text: str  # as the language model spells it: empty for punctuation, several words for a number
+    upos: str
+    ezafe: bool = False
+    verb: VerbForm | None = None
+
+
+@lru_cache(maxsize=1_000_000)
+def make_word(text: str, upos: str, ezafe: bool = False, verb: VerbForm | None = None) -> Word:
+    return Word(text, upos, ezafe, verb)
+
+
+@cache
+def verb_word(form: VerbForm) -> Word:
+    """A conjugated verb, in the written register."""
+    form = form._replace(colloquial=False)
+    return make_word("است" if form == COPULA else conjugate(form), "VERB", False, form)
+
+
+def pronoun(person: int) -> Word:
+    return make_word(PRONOUNS[person], "PRON")
+
+
+def words_of(tree: Tree) -> list[Word]:
+    """A word for each node. Of a two-word tense, the second holds both and the first is empty."""
+    ezafe = tree.ezafe or [False] * len(tree)
+    feats = tree.feats or [""] * len(tree)
+    words = list(map(_read_word, tree.forms, tree.upos, ezafe, feats))
+    for at in range(1, len(words)):
+        if words[at].upos == "VERB" and (joined := _tense(words[at - 1], words[at])):
+            words[at - 1], words[at] = make_word("", "AUX"), joined
+    return words
+
+
+@lru_cache(maxsize=1_000_000)
+def _read_word(form: str, upos: str, ezafe: bool, feats: str) -> Word:
+    text = " ".join(spoken_words([form]))
+    if not text:
+        return make_word("", "PUNCT")
+    if text in _COPULA_SPELLINGS:
+        return make_word(text, "VERB", False, COPULA)
+    if upos not in ("VERB", "AUX") or text in MODALS:
+        return make_word(text, "X" if upos == "PUNCT" else upos, ezafe)
+    readings = [form for form in analyze_verb(text) if form.tense != "infinitive"]
+    if not readings:
+        return make_word(text, upos)
+    # می‌خورد is both 'eats' and 'was eating'.
+    present = [form for form in readings if form.tense == "present" and form.verb.everyday]
+    return make_word(
+        text, "VERB", False, (present if "Past" not in feats and present else readings)[0]
+    )
+
+
+def _tense(first: Word, second: Word) -> Word | None:
+    """رفته است 'has gone', and خواهد رفت 'will go', which speech replaces by the present."""
+    text = f"{first.text} {second.text}"
+    if first.verb and second.verb == COPULA and first.text.endswith("ه"):
+        return make_word(text, "VERB", False, first.verb)
+    if future := _FUTURE.fullmatch(first.text):
+        for form in analyze_verb((future[1] or "") + second.text):
+            if form.tense == "past" and person_of(form) == 2:
+                agreeing = analyze_verb(future[2])[0]._replace(verb=form.verb)
+                return make_word(text, "VERB", False, in_present(agreeing))
+    return None
+
+
+def in_present(form: VerbForm) -> VerbForm:
+    """بودن 'to be' and داشتن 'to have' make their present without می."""
+    if form.verb.past == "بود":
+        return form._replace(verb=EXISTS, tense="bare")
+    return form._replace(tense="bare" if form.verb.lemma == "داشت" else "present")
+
+
+def is_subjunctive(form: VerbForm) -> bool:
+    if form.tense == "bare":
+        return form.verb != EXISTS and form.verb.lemma != "داشت"
+    return form.tense == "subjunctive"
+
+
+def person_of(form: VerbForm) -> int:
+    return form.person - 1 + 3 * form.plural
+
+
+def in_person(form: VerbForm, person: int) -> VerbForm:
+    return form._replace(person=person % 3 + 1, plural=person > 2)
