@@ -1,0 +1,18 @@
+"""From a CTC model's emissions to text: greedy, or by beam search with an n-gram model."""
+
+from asr.decode.build import build_decoder
+from asr.decode.decoder import Decoder, Hypothesis, Word
+from asr.decode.settings import DecoderSettings, Weights
+from asr.decode.tuning import Trial, Tuning, tune_weights
+
+__all__ = [
+    "Decoder",
+    "DecoderSettings",
+    "Hypothesis",
+    "Trial",
+    "Tuning",
+    "Weights",
+    "Word",
+    "build_decoder",
+    "tune_weights",
+]

@@ -1,0 +1,23 @@
+"""Word and character error rates, their intervals, and paired tests."""
+
+from asr.score.align import AlignedWord, Counts
+from asr.score.scorer import Score, Scorer, Transcript, UtteranceScore
+from asr.score.significance import Comparison, compare, wer_interval
+from asr.score.transcripts import match_by_id, read_hypotheses, read_references
+from asr.score.wordings import first_wording
+
+__all__ = [
+    "AlignedWord",
+    "Comparison",
+    "Counts",
+    "Score",
+    "Scorer",
+    "Transcript",
+    "UtteranceScore",
+    "compare",
+    "first_wording",
+    "match_by_id",
+    "read_hypotheses",
+    "read_references",
+    "wer_interval",
+]

@@ -1,0 +1,135 @@
+"""A hypothesis in the fast search, and how it is scored as it grows."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from asr.decode.lexicon import OUTSIDE, ROOT, Lexicon, follow
+from asr.decode.settings import TYPICAL_WORD_LENGTH
+from asr.decode.spelling import BOUNDARY
+from asr.jit import kernel
+from asr.lm.table import END, UNKNOWN, NgramTable, advance
+
+# Probabilities are kept as they are, not as logarithms, so that merging hypotheses is an addition.
+# They are rescaled at each frame, and this bound on a step's logarithm keeps them in range.
+MAX_LOG_STEP = 230.0
+
+BEAM = np.dtype(
+    [
+        ("mass", np.float64),  # Acoustic probability, times the scores of finished words.
+        ("promise", np.float64),  # The factor for the unfinished word. Ranks are mass * promise.
+        ("lm_score", np.float64),  # The logarithm of the finished words' part in the mass.
+        ("text", np.uint64),  # A hash of the finished words.
+        ("part", np.uint64),  # A hash of the unfinished word.
+        ("history", np.uint64),  # A hash of what can still change the score of later words.
+        ("last", np.int32),  # The token of the last frame.
+        ("state", np.int32),  # In the language model.
+        ("node", np.int32),  # The unfinished word: in the lexicon,
+        ("length", np.int32),  # in letters,
+        ("context", np.int32),  # as a context of the spelling model,
+        ("spelled", np.float32),  # and its log10 probability there.
+        ("trail", np.int32),  # The last step that was recorded.
+        ("end", np.int32),  # The frame after the last letter.
+        ("stepped", np.bool_),  # Whether `last` is a step that has yet to be recorded.
+    ],
+    align=True,
+)
+
+
+class Rules(NamedTuple):
+    """The settings, in the form that the kernels use."""
+
+    flat_penalty: bool
+    lm_weight: float  # Takes a log10 probability to a weighted natural logarithm.
+    word_bonus: float
+    unknown_offset: float
+    spelling_weight: float
+    hotword_weight: float
+    forget: np.uint64  # Multiplying by this as often as the model has context words gives 0.
+    width: int
+    beam_floor: float  # As a share of the best rank.
+    token_floor: float
+    recombine: bool  # Whether to keep only the best of the hypotheses that share a future.
+
+
+@kernel
+def scramble(value: np.uint64) -> np.uint64:
+    value = (value ^ (value >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
+    return value ^ (value >> np.uint64(29))
+
+
+@kernel
+def factor(log_score: float) -> float:
+    return math.exp(min(max(log_score, -MAX_LOG_STEP), MAX_LOG_STEP))
+
+
+@kernel
+def add_letter(beam: np.void, letter: int, lexicon: Lexicon, rules: Rules) -> None:
+    beam["node"] = follow(lexicon.nodes, beam["node"], letter)
+    beam["length"] += 1
+    if not rules.flat_penalty:
+        log_prob, size, contexts = lexicon.spelling
+        entry = beam["context"] * size + letter
+        known = beam["node"] != OUTSIDE
+        beam["spelled"] = (
+            lexicon.nodes[beam["node"]]["spelled"] if known else beam["spelled"] + log_prob[entry]
+        )
+        beam["context"] = np.uint32(entry) % np.uint32(contexts)
+
+
+@kernel
+def promise(beam: np.void, lexicon: Lexicon, rules: Rules) -> float:
+    """What an unfinished word counts for, until the language model can score it."""
+    if beam["length"] == 0:
+        return 1.0
+    known = beam["node"] != OUTSIDE
+    score = rules.hotword_weight * lexicon.nodes[beam["node"]]["hotword"] if known else 0.0
+    if not rules.flat_penalty:
+        log_prob = rules.unknown_offset + rules.spelling_weight * beam["spelled"]
+        if known:
+            log_prob = max(log_prob, lexicon.nodes[beam["node"]]["look_ahead"])
+        score += rules.lm_weight * log_prob + rules.word_bonus
+    elif not known:
+        score = rules.unknown_offset * max(1.0, beam["length"] / TYPICAL_WORD_LENGTH)
+    return factor(score) if score != 0 else 1.0
+
+
+@kernel
+def word_score(
+    beam: np.void, lexicon: Lexicon, table: NgramTable, rules: Rules
+) -> tuple[float, int]:
+    """The weighted score of the unfinished word as it stands, and the model's state after it."""
+    word, score = UNKNOWN, rules.word_bonus
+    if beam["node"] != OUTSIDE:
+        node = lexicon.nodes[beam["node"]]
+        word = node["word"]
+        score += rules.hotword_weight if node["hotword"] == 1 else 0.0
+    log_prob, state = advance(table, beam["state"], word)
+    if word == UNKNOWN:
+        log_prob += rules.unknown_offset
+        if not rules.flat_penalty:
+            # The spelling model takes the place of the unigram; the context's backoffs stay.
+            ending = lexicon.spelling.log_prob[beam["context"] * lexicon.spelling.size + BOUNDARY]
+            log_prob += rules.spelling_weight * (beam["spelled"] + ending)
+            log_prob -= table.log_prob[UNKNOWN + 1]
+    return score + rules.lm_weight * log_prob, state
+
+
+@kernel
+def finish_word(beam: np.void, score: float, state: int, rules: Rules) -> None:
+    """Move on to an empty word. The caller puts `score` into the mass."""
+    beam["lm_score"] += score
+    beam["state"] = state
+    beam["text"] = scramble(beam["text"] + beam["part"])
+    if rules.flat_penalty:
+        beam["history"] = beam["history"] * rules.forget + scramble(beam["part"])
+    else:
+        beam["history"] = scramble(np.uint64(state))
+    beam["part"] = beam["length"] = beam["context"] = beam["spelled"] = 0
+    beam["node"] = ROOT
+
+
+@kernel
+def sentence_end_score(beam: np.void, table: NgramTable, rules: Rules) -> float:
+    return rules.lm_weight * advance(table, beam["state"], END)[0]

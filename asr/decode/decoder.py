@@ -1,0 +1,152 @@
+"""What every engine offers."""
+
+import secrets
+from abc import ABC, abstractmethod
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from weakref import WeakValueDictionary
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from asr.decode.alphabet import Alphabet, Probabilities
+from asr.decode.settings import DecoderSettings, Weights
+from asr.decode.vocabulary import Respell, Vocabulary
+from asr.errors import InputError
+from asr.files import PathLike
+from asr.parallel import SERIAL, Executor
+from asr.progress import track
+
+if TYPE_CHECKING:
+    from asr.lm import NgramModel
+
+_FRAMES_PER_SHARD = 2000
+
+
+class Word(NamedTuple):
+    """A word and its frames, the end excluded. A frame lasts the model's `frame_seconds`."""
+
+    text: str
+    start: int
+    end: int
+
+
+class Hypothesis(NamedTuple):
+    """Scores are natural logarithms."""
+
+    text: str
+    words: tuple[Word, ...]
+    acoustic_score: float
+    lm_score: float  # Weighted, with the bonuses for words and hotwords.
+
+    @property
+    def score(self) -> float:
+        return self.acoustic_score + self.lm_score
+
+
+class Sources(NamedTuple):
+    """What a decoder is built from, and all that a worker needs to build it again."""
+
+    labels: Sequence[str]
+    lm: "PathLike | NgramModel | None" = None
+    respell: Respell | None = None
+    hotwords: Sequence[str] = ()
+
+
+class Decoder(ABC):
+    """Turns emissions, one row a frame and one column a label, into text."""
+
+    def __init__(self, sources: Sources, settings: DecoderSettings) -> None:
+        self.sources = sources
+        self.settings = settings
+        self.alphabet = Alphabet(sources.labels)
+        self.vocabulary = Vocabulary()
+        self._key = secrets.token_hex(16)
+
+    def decode(self, emissions: ArrayLike) -> Hypothesis:
+        return self.nbest(emissions, 1)[0]
+
+    def nbest(self, emissions: ArrayLike, count: int = 10) -> list[Hypothesis]:
+        """At most `count` different hypotheses, best first."""
+        if count < 1:
+            raise InputError(f"an n-best list of {count} is empty; ask for 1 or more")
+        return self._search(self.alphabet.probabilities(emissions), count)
+
+    def decode_batch(
+        self, batch: Iterable[ArrayLike], executor: Executor = SERIAL
+    ) -> list[Hypothesis]:
+        return [hypotheses[0] for hypotheses in self.nbest_batch(batch, 1, executor)]
+
+    def nbest_batch(
+        self, batch: Iterable[ArrayLike], count: int = 10, executor: Executor = SERIAL
+    ) -> list[list[Hypothesis]]:
+        return list(track(self.stream(batch, count, executor), "utterances decoded"))
+
+    def stream(
+        self, batch: Iterable[ArrayLike], count: int = 1, executor: Executor = SERIAL
+    ) -> Iterator[list[Hypothesis]]:
+        """N-best lists in the order of `batch`, of which only a few items are held at a time."""
+        _BUILT[self._key] = self
+        work = partial(_decode_shard, self, count)
+        for results in self._suited(executor).map(work, _shards(batch)):
+            yield from results
+
+    def with_weights(self, weights: Weights) -> Self:
+        """A decoder with other weights that shares this one's loaded model."""
+        return self._with_settings(self.settings.with_weights(weights))
+
+    def _with_settings(self, settings: DecoderSettings) -> Self:
+        twin = object.__new__(type(self))
+        twin.__dict__ = self.__dict__ | {"settings": settings}
+        return twin
+
+    @abstractmethod
+    def _search(self, probabilities: Probabilities, count: int) -> list[Hypothesis]: ...
+
+    def _suited(self, executor: Executor) -> Executor:
+        """The executor to use when given this one."""
+        return executor
+
+    def _hypothesis(
+        self, spelled: Iterable[str], frames: Iterable[Sequence[int]], acoustic: float, lm: float
+    ) -> Hypothesis:
+        texts = list(map(self.vocabulary.written, spelled))
+        words = [Word(text, start, end) for text, (start, end) in zip(texts, frames, strict=True)]
+        return Hypothesis(" ".join(texts), tuple(words), float(acoustic), float(lm))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _rebuild, (self._key, type(self), self.sources, self.settings)
+
+
+# A forked worker finds its parent's decoder here. Any other builds its own, and keeps the latest.
+_BUILT: WeakValueDictionary[str, Decoder] = WeakValueDictionary()
+_LATEST: deque[Decoder] = deque(maxlen=1)
+
+
+def _rebuild(
+    key: str, engine: type[Decoder], sources: Sources, settings: DecoderSettings
+) -> Decoder:
+    decoder = _BUILT.get(key)
+    if decoder is None:
+        decoder = _BUILT[key] = engine(sources, settings)
+        _LATEST.append(decoder)
+    return decoder._with_settings(settings)
+
+
+def _decode_shard(decoder: Decoder, count: int, shard: list[ArrayLike]) -> list[list[Hypothesis]]:
+    return [decoder.nbest(emissions, count) for emissions in shard]
+
+
+def _shards(batch: Iterable[ArrayLike]) -> Iterator[list[ArrayLike]]:
+    shard: list[ArrayLike] = []
+    frames = 0
+    for emissions in map(np.atleast_1d, batch):
+        shard.append(emissions)
+        frames += len(emissions)
+        if frames >= _FRAMES_PER_SHARD:
+            yield shard
+            shard, frames = [], 0
+    if shard:
+        yield shard

@@ -1,0 +1,157 @@
+"""The fast engine: our own beam search over `asr.lm`'s tables."""
+
+import math
+from functools import cache
+
+import numpy as np
+
+from asr.decode.alphabet import Alphabet, Probabilities, spelling, starts_word
+from asr.decode.beams import BEAM, MAX_LOG_STEP, Rules
+from asr.decode.decoder import Decoder, Hypothesis, Sources
+from asr.decode.lexicon import build_lexicon, encode_letters
+from asr.decode.search import TOKEN, Progress, Tokens, Workspace, search
+from asr.decode.settings import DecoderSettings, Weights
+from asr.decode.trail import NO_STEP, STEP, compact, read_back
+from asr.decode.vocabulary import spell_vocabulary
+from asr.lm import NgramModel, read_model
+from asr.lm.table import SPECIAL_WORDS, NgramTable
+from asr.parallel import Executor, LocalExecutor, ThreadExecutor
+
+SPELLING_WEIGHT = 1.0
+
+_HASH_BASE = 0xD6E8FEB86659FD93
+_FIRST_TRAIL_STEPS = 2**18
+_FRAMES_AT_ONCE = 5000  # So that Ctrl-C is heard during a long recording.
+
+
+class FastDecoder(Decoder):
+    def __init__(self, sources: Sources, settings: DecoderSettings) -> None:
+        super().__init__(sources, settings)
+        lm = _no_model() if sources.lm is None else sources.lm
+        self.model = model = lm if isinstance(lm, NgramModel) else read_model(lm)
+        unigrams = model.table.log_prob[model.nodes(1)]
+        self.vocabulary = spell_vocabulary(
+            self.alphabet,
+            model.words,
+            lambda word: float(unigrams[model.word_ids[word]]),
+            sources.hotwords,
+            sources.respell,
+            "the language model" if lm is model else str(lm),
+        )
+        letters = sorted(self.alphabet.letters)
+        ids = {spelled: model.word_ids[word] for spelled, word in self.vocabulary.words.items()}
+        hotwords = list(self.vocabulary.hotwords)
+        self._lexicon = build_lexicon(letters, ids, unigrams, hotwords, not settings.flat_penalty)
+        self._tokens = _describe(self.alphabet, letters)
+        self._texts = [" " * starts_word(each) + spelling(each) for each in self.alphabet.tokens]
+        self._texts.append("")
+        self._first_beam = first = np.zeros((), BEAM)
+        first["mass"] = first["promise"] = 1
+        first["last"], first["state"], first["trail"] = (
+            self.alphabet.blank,
+            model.begin_state,
+            NO_STEP,
+        )
+
+    def _search(self, probabilities: Probabilities, count: int) -> list[Hypothesis]:
+        rules = self._rules(recombine=count == 1)
+        frames = len(probabilities)
+        work = self._workspace(frames, rules)
+        at = Progress(frame=0, row=0, alive=1, steps=0, serial=1, log_scale=0.0)
+        models = self._tokens, self._lexicon, self.model.table, rules
+        while at.frame <= frames:
+            if at.steps + rules.width > len(work.trail):
+                work, at = _make_room(work, at, rules.width)
+            at = search(
+                probabilities, min(at.frame + _FRAMES_AT_ONCE, frames + 1), at, work, *models
+            )
+
+        live = work.live[at.row, : at.alive]
+        path, times = np.empty(frames + 1, np.int32), np.empty((frames, 2), np.int32)
+        hypotheses = []
+        for index in live[np.argsort(-work.ranks[live], kind="stable")[:count]].tolist():
+            beam = work.beams[at.row, index]
+            length, words = read_back(work.trail, beam["trail"], self._tokens.records, path, times)
+            text = "".join([self._texts[token] for token in reversed(path[:length].tolist())])
+            lm_score = float(beam["lm_score"])
+            acoustic = math.log(beam["mass"]) + at.log_scale - lm_score
+            spans = reversed(times[:words].tolist())
+            hypotheses.append(self._hypothesis(text.split(), spans, acoustic, lm_score))
+        return hypotheses
+
+    def _suited(self, executor: Executor) -> Executor:
+        return ThreadExecutor(executor.workers) if type(executor) is LocalExecutor else executor
+
+    def _rules(self, recombine: bool) -> Rules:
+        settings = self.settings
+        weights = Weights(0.0, 0.0, 0.0) if self.sources.lm is None else settings.weights
+        context_words = max(self.model.order - 1, 1)
+        return Rules(
+            flat_penalty=bool(settings.flat_penalty),
+            lm_weight=weights.alpha * math.log(10),
+            word_bonus=weights.beta,
+            unknown_offset=weights.unknown_offset,
+            spelling_weight=SPELLING_WEIGHT,
+            hotword_weight=float(settings.hotword_weight),
+            forget=np.uint64(2 ** math.ceil(64 / context_words) % 2**64),
+            width=int(settings.beam_width),
+            beam_floor=math.exp(max(settings.beam_prune_logp, -MAX_LOG_STEP)),
+            token_floor=max(math.exp(settings.token_floor), 1e-30),
+            recombine=recombine,
+        )
+
+    def _workspace(self, frames: int, rules: Rules) -> Workspace:
+        # Probabilities sum to one, which limits how many tokens can reach the floor at once.
+        most = rules.width * min(len(self.alphabet.tokens), int(1 / rules.token_floor) + 1) + 1
+        work = Workspace(
+            beams=np.empty((2, most), BEAM),
+            ranks=np.empty(most),
+            live=np.empty((2, most), np.int32),
+            scratch=np.empty((2, most)),
+            slots=np.zeros(8 << rules.width.bit_length(), np.int64),
+            trail=np.empty(min((frames + 1) * rules.width, _FIRST_TRAIL_STEPS), STEP),
+        )
+        work.live[0, 0] = 0
+        work.beams[0, 0] = self._first_beam
+        return work
+
+
+def _describe(alphabet: Alphabet, letters: list[str]) -> Tokens:
+    spellings = [spelling(token) for token in alphabet.tokens]
+    codes = encode_letters("".join(spellings), letters)
+    records = np.zeros(len(spellings) + 1, TOKEN)
+    stop = 0
+    for record, token, spelled in zip(records, alphabet.tokens, spellings, strict=False):
+        first, stop = stop, stop + len(spelled)
+        value = 0
+        for code in codes[first:stop].tolist():
+            value = (value + code) * _HASH_BASE % 2**64
+        record["hash"], record["shift"] = value, pow(_HASH_BASE, len(spelled), 2**64)
+        record["first"], record["stop"], record["starts_word"] = first, stop, starts_word(token)
+    records[-1]["starts_word"] = True
+    return Tokens(records, codes, alphabet.blank)
+
+
+def _make_room(work: Workspace, at: Progress, width: int) -> tuple[Workspace, Progress]:
+    """Forget the steps of dropped hypotheses, so that memory follows the text, not the search."""
+    live = work.live[at.row, : at.alive]
+    heads = work.beams["trail"][at.row, live]
+    steps = compact(work.trail[: at.steps], heads, np.full(at.steps + 1, NO_STEP, np.int32))
+    work.beams["trail"][at.row, live] = heads
+    if 2 * (steps + width) > len(work.trail):
+        work = work._replace(trail=np.resize(work.trail, 2 * (steps + width)))
+    return work, at._replace(steps=steps)
+
+
+@cache
+def _no_model() -> NgramModel:
+    """A model to which every word is unknown, and certain."""
+    size = len(SPECIAL_WORDS)
+    table = NgramTable(
+        word=np.arange(-1, size, dtype=np.int32),
+        log_prob=np.zeros(size + 1, np.float32),
+        suffix=np.zeros(size + 1, np.int32),
+        backoff=np.zeros(1, np.float32),
+        first_child=np.array([1, size + 1], np.int32),
+    )
+    return NgramModel(SPECIAL_WORDS, (size,), table)

@@ -1,0 +1,85 @@
+"""What can be set on a decoder."""
+
+import math
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
+from typing import NamedTuple
+
+from asr.errors import InputError
+
+ENGINES = ("pyctcdecode", "fast", "greedy")
+MAX_BEAM_WIDTH = 10_000
+TYPICAL_WORD_LENGTH = 6  # Past this, the flat penalty on an unfinished unknown word grows.
+
+
+class Weights(NamedTuple):
+    """The settings that are tuned for each language model."""
+
+    alpha: float
+    beta: float
+    unknown_offset: float
+
+
+FLAT_WEIGHTS = Weights(alpha=0.5, beta=1.5, unknown_offset=-10.0)
+SPELLING_WEIGHTS = Weights(alpha=0.5, beta=1.5, unknown_offset=-1.0)
+_FLAT_TOKEN_MIN_LOGP = -5.0
+_SPELLING_TOKEN_MIN_LOGP = -8.0
+
+_RANGES = {
+    "alpha": (0, 10),
+    "beta": (-50, 50),
+    "unknown_offset": (-100, 10),
+    "beam_width": (1, MAX_BEAM_WIDTH),
+    "beam_prune_logp": (-math.inf, 0),
+    "token_min_logp": (-math.inf, 0),
+    "hotword_weight": (-100, 100),
+}
+
+
+@dataclass(frozen=True)
+class DecoderSettings:
+    """None stands for the default of the scoring in use."""
+
+    engine: str = "pyctcdecode"  # Or fast, or greedy, which takes no language model.
+    exact: bool = False  # Whether the fast engine scores as pyctcdecode does.
+    alpha: float | None = None  # The weight of the language model.
+    beta: float | None = None  # The bonus for each word.
+    unknown_offset: float | None = None  # Added to the log10 probability of an unknown word.
+    beam_width: int = 100
+    beam_prune_logp: float = -10.0  # Hypotheses this far below the best are dropped.
+    token_min_logp: float | None = None  # Less likely tokens are not tried.
+    hotword_weight: float = 10.0  # The bonus for each hotword.
+
+    def __post_init__(self) -> None:
+        if self.engine not in ENGINES:
+            raise InputError(f"engine={self.engine} is unknown; choose {', '.join(ENGINES)}")
+        for name, (low, high) in _RANGES.items():
+            value = getattr(self, name)
+            if value is None and getattr(DecoderSettings, name) is None:
+                continue
+            kind, called = (Integral, "whole number") if name == "beam_width" else (Real, "number")
+            if not isinstance(value, kind) or not low <= float(value) <= high:
+                raise InputError(
+                    f"{name}={value} cannot be used; give a {called} from {low} to {high}"
+                )
+
+    @property
+    def flat_penalty(self) -> bool:
+        """Whether all unknown words cost the same, as in pyctcdecode, whatever their spelling."""
+        return self.exact or self.engine != "fast"
+
+    @property
+    def weights(self) -> Weights:
+        defaults = FLAT_WEIGHTS if self.flat_penalty else SPELLING_WEIGHTS
+        given = zip((self.alpha, self.beta, self.unknown_offset), defaults, strict=True)
+        return Weights(*(default if value is None else float(value) for value, default in given))
+
+    @property
+    def token_floor(self) -> float:
+        if self.token_min_logp is not None:
+            return self.token_min_logp
+        return _FLAT_TOKEN_MIN_LOGP if self.flat_penalty else _SPELLING_TOKEN_MIN_LOGP
+
+    def with_weights(self, weights: Weights) -> "DecoderSettings":
+        alpha, beta, unknown_offset = weights
+        return replace(self, alpha=alpha, beta=beta, unknown_offset=unknown_offset)

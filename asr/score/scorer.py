@@ -1,0 +1,186 @@
+"""WER and CER of a set of hypotheses."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from asr.errors import InputError
+from asr.score.align import (
+    CORRECT,
+    AlignedWord,
+    Counts,
+    align_words,
+    count_letters,
+    count_words,
+    total,
+)
+from asr.score.wordings import Wordings, has_alternatives, parse_wordings, plain_wording
+
+FORMAT_VERSION = 1
+
+
+class Transcript(NamedTuple):
+    id: str
+    text: str
+    speaker: str | None = None
+
+
+class UtteranceScore(NamedTuple):
+    id: str
+    speaker: str | None
+    words: Counts
+    letters: Counts
+    strict: Counts  # Of the words exactly as written.
+    alignment: Sequence[AlignedWord]
+
+
+@dataclass(frozen=True)
+class Score:
+    """The result for one system on one test set. Rates are in percent."""
+
+    utterances: Sequence[UtteranceScore]
+
+    @property
+    def words(self) -> Counts:
+        return total(each.words for each in self.utterances)
+
+    @property
+    def letters(self) -> Counts:
+        return total(each.letters for each in self.utterances)
+
+    @property
+    def strict(self) -> Counts:
+        return total(each.strict for each in self.utterances)
+
+    @property
+    def wer(self) -> float:
+        return self.words.rate
+
+    @property
+    def cer(self) -> float:
+        return self.letters.rate
+
+    @property
+    def strict_wer(self) -> float:
+        return self.strict.rate
+
+    def by_speaker(self) -> dict[str, "Score"]:
+        """Utterances with no known speaker are under the empty name."""
+        groups = defaultdict(list)
+        for each in self.utterances:
+            groups[each.speaker or ""].append(each)
+        return {speaker: Score(groups[speaker]) for speaker in sorted(groups)}
+
+    def confusions(self, top: int = 20) -> list[tuple[AlignedWord, int]]:
+        """The commonest substitutions, deletions and insertions, with their counts."""
+        words = (word for each in self.utterances for word in each.alignment)
+        return Counter(word for word in words if word.kind != CORRECT).most_common(top)
+
+    def to_json(self) -> dict[str, Any]:
+        rows = [each._asdict() for each in self.utterances]
+        return {"format": FORMAT_VERSION, "utterances": rows}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Score":
+        if stored.get("format") != FORMAT_VERSION:
+            raise InputError("these scores were stored by another version; score them again")
+        return cls(
+            [
+                UtteranceScore(
+                    row["id"],
+                    row["speaker"],
+                    Counts(*row["words"]),
+                    Counts(*row["letters"]),
+                    Counts(*row["strict"]),
+                    [AlignedWord(*word) for word in row["alignment"]],
+                )
+                for row in stored["utterances"]
+            ]
+        )
+
+
+class Scorer:
+    """Scores hypotheses, given in the order of `references`.
+
+    Both sides pass through `normalize`. A `joiner` inside a word, such as U+200C, may then be
+    written as itself, as a space or as nothing. If any reference has alternations, the whole set
+    is aligned at sclite's costs; otherwise it is aligned as jiwer does it.
+    """
+
+    def __init__(
+        self,
+        references: Sequence[Transcript],
+        normalize: Callable[[str], str] = str,
+        joiner: str = "",
+    ) -> None:
+        if not references:
+            raise InputError("there is nothing to score; give at least one reference")
+        self.references = references
+        self._normalize = normalize
+        self._joiner = joiner
+        self._neutral: list[Wordings] = []
+        self._strict: list[Wordings] = []
+        for reference in references:
+            with _naming(reference):
+                self._strict.append(parse_wordings(reference.text))
+                self._neutral.append(parse_wordings(reference.text, normalize))
+        self._sclite = any(map(has_alternatives, self._strict))
+        self._counted: dict[tuple[int, str], Counts] = {}
+
+    def score(self, hypotheses: Sequence[str]) -> Score:
+        self._check_number(hypotheses)
+        return Score([self._score(index, text) for index, text in enumerate(hypotheses)])
+
+    def wer(self, hypotheses: Sequence[str]) -> float:
+        """`score(hypotheses).wer` alone, remembering what it has aligned: for tuning."""
+        return self.oracle_wer([[text] for text in hypotheses])
+
+    def oracle_wer(self, nbest: Sequence[Sequence[str]]) -> float:
+        """The WER if the best of each utterance's hypotheses were always chosen."""
+        self._check_number(nbest)
+        return total(
+            min((self._count(index, text) for text in texts or [""]), key=lambda c: c.errors)
+            for index, texts in enumerate(nbest)
+        ).rate
+
+    def _check_number(self, hypotheses: Sequence[object]) -> None:
+        if len(hypotheses) != len(self.references):
+            raise InputError(
+                f"{len(hypotheses)} hypotheses for {len(self.references)} references; "
+                "give one for each, empty if nothing was recognised"
+            )
+
+    def _align(self, index: int, heard: Wordings) -> list[AlignedWord]:
+        with _naming(self.references[index]):
+            return align_words(self._neutral[index], heard, self._joiner, self._sclite)
+
+    def _count(self, index: int, text: str) -> Counts:
+        if (index, text) not in self._counted:
+            alignment = self._align(index, plain_wording(self._normalize(text)))
+            self._counted[index, text] = count_words(alignment, self._neutral[index])
+        return self._counted[index, text]
+
+    def _score(self, index: int, text: str) -> UtteranceScore:
+        reference, said, written = self.references[index], self._neutral[index], self._strict[index]
+        heard = plain_wording(self._normalize(text))
+        alignment = self._align(index, heard)
+        with _naming(reference):
+            strict = align_words(written, plain_wording(text), sclite=self._sclite)
+        return UtteranceScore(
+            reference.id,
+            reference.speaker,
+            count_words(alignment, said),
+            count_letters(said, heard, alignment, self._joiner),
+            count_words(strict, written),
+            alignment,
+        )
+
+
+@contextmanager
+def _naming(reference: Transcript) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"reference {reference.id}: {error}") from None
