@@ -8,7 +8,6 @@ from asr.errors import InputError
 from asr.files import PathLike, read_lines
 from persenrich.syntax.tree import UNSET, Multiword, Tree, reaches_root
 
-TREEBANK_SUFFIXES = (".conllu", ".conll", ".conllx")
 MAX_SENTENCE_WORDS = 100_000
 
 _COLUMNS = 10
@@ -129,7 +128,7 @@ def format_conllu(tree: Tree) -> str:
     inserted = tree.empty_nodes + [
         (span.first - 1, _format_multiword(span)) for span in tree.multiwords
     ]
-    for position, line in reversed(sorted(inserted, key=lambda item: item[0])):
+    for position, line in sorted(inserted, key=lambda item: item[0], reverse=True):
         lines.insert(position, line)
     return "\n".join([*tree.comments, *lines, "\n"])
 

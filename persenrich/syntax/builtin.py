@@ -1,0 +1,169 @@
+"""Running a trained model on sentences."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, chain, pairwise
+from threading import Lock
+
+import numpy as np
+
+from asr.files import PathLike
+from persenrich.syntax.batches import batches_by_length, one_thread
+from persenrich.syntax.features import Bags, feature_numbers, sum_bags
+from persenrich.syntax.lstm import Floats, Indices, Layout
+from persenrich.syntax.model import EZAFE_SUFFIX, SHIPPED_MODEL, Model
+from persenrich.syntax.morphology import Analysis, analyze
+from persenrich.syntax.network import Labels, Mask, Pass
+from persenrich.syntax.tree import Tree
+from persenrich.text.tokens import MAX_SENTENCE_TOKENS
+
+_BATCH_WORDS = 2000
+_BLOCK_SENTENCES = 4000
+_REMEMBERED_WORDS = 300_000
+
+
+class BuiltinParser:
+    """The tagger, chunker and parser of one model."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._convention = model.weights["conventions"][0]
+        self._features = {name: number for number, name in enumerate(model.features)}
+        self._upos = np.array([tag.removesuffix(EZAFE_SUFFIX) for tag in model.tags], object)
+        self._ezafe = np.array([tag.endswith(EZAFE_SUFFIX) for tag in model.tags])
+        self._chunks = np.array(model.chunks, object)
+        self._relations = np.array([*model.relations, "parataxis", "root"], object)
+        self._lock = Lock()  # Threads share a parser, and with it the remembered words.
+        self._forget()
+
+    def parse(self, sentences: Sequence[Sequence[str]]) -> list[Tree]:
+        """One tree a sentence, one node a token, with every column filled."""
+        return self._label([Tree(list(tokens)) for tokens in sentences], parse=True)
+
+    def tag(self, sentences: Sequence[Sequence[str]]) -> list[Tree]:
+        """Parts of speech, Ezafe, lemmas and features only."""
+        return self._label([Tree(list(tokens)) for tokens in sentences], parse=False)
+
+    def parse_tagged(self, trees: Sequence[Tree]) -> list[Tree]:
+        """Chunk and parse on the trees' own UPOS, and on their Ezafe where they have it."""
+        return self._label([Tree(t.forms, upos=t.upos, ezafe=t.ezafe) for t in trees], parse=True)
+
+    def parse_in_context(self, sentences: Sequence[list[str]], context: list[Floats]) -> list[Tree]:
+        """`parse` for a teacher, which also reads an encoder's vectors."""
+        trees = [Tree(tokens) for tokens in sentences]
+        with self._lock, one_thread():
+            self._label_block(trees, parse=True, context=np.concatenate(context))
+        return trees
+
+    def _forget(self) -> None:
+        self._rows: dict[str, int] = {}
+        self._vectors: Floats = np.empty((0, len(self._convention)), np.float32)
+        self._analyses: dict[int, Analysis] = {}
+
+    def _label(self, trees: list[Tree], parse: bool) -> list[Tree]:
+        with self._lock, one_thread():
+            for start in range(0, len(trees), _BLOCK_SENTENCES):
+                if block := [tree for tree in trees[start : start + _BLOCK_SENTENCES] if tree]:
+                    self._label_block(block, parse)
+        return trees
+
+    def _label_block(self, trees: list[Tree], parse: bool, context: Floats | None = None) -> None:
+        forms = list(chain.from_iterable(tree.forms for tree in trees))
+        rows = self._word_rows(forms)
+        edges = [0, *accumulate(map(len, trees))]
+        labels = self._predict(rows, edges, self._barred_tags(trees), context, parse)
+        lemmas, feats = self._analyze(forms, rows, labels.tags)
+        upos, ezafe = self._upos[labels.tags].tolist(), self._ezafe[labels.tags].tolist()
+        for tree, (start, end) in zip(trees, pairwise(edges), strict=True):
+            tree.lemmas, tree.feats = lemmas[start:end], feats[start:end]
+            tree.upos, tree.ezafe = tree.upos or upos[start:end], tree.ezafe or ezafe[start:end]
+        if parse:
+            heads, chunks = labels.heads.tolist(), self._chunks[labels.chunks].tolist()
+            relations = self._relations[labels.relations].tolist()
+            for tree, (start, end) in zip(trees, pairwise(edges), strict=True):
+                tree.heads, tree.relations = heads[start:end], relations[start:end]
+                tree.chunks = chunks[start:end]
+
+    def _predict(
+        self,
+        rows: Indices,
+        edges: list[int],
+        barred: Mask | None,
+        context: Floats | None,
+        parse: bool,
+    ) -> Labels:
+        """Labels in the order of `rows`, with heads counted from 1 within each sentence."""
+        starts, lengths, offsets = np.array(list(_pieces(edges))).T
+        labels = Labels(*np.zeros((4, len(rows)), np.int64))
+        for batch in batches_by_length(lengths.tolist(), _BATCH_WORDS):
+            layout = Layout.of(lengths[batch])
+            own = np.arange(layout.lengths.sum())
+            words = own + np.repeat(starts[batch] - layout.starts, layout.lengths)
+            trip, vectors = Pass(self.model.weights, layout), self._vectors[rows[words]]
+            if context is not None:
+                vectors += trip.read_context([context[words]])
+            found = trip.predict(vectors, None if barred is None else barred[words], parse)
+            labels.tags[words] = found.tags
+            if parse:
+                shift = np.repeat(offsets[batch] + 1 - layout.starts, layout.lengths)
+                labels.chunks[words] = found.chunks
+                labels.heads[words] = np.where(found.heads == own, 0, found.heads + shift)
+                labels.relations[words] = np.where(found.heads == own, -1, found.relations)
+        for start, length, offset in zip(starts, lengths, offsets, strict=True) if parse else ():
+            if offset:  # A later piece of a long sentence hangs on the first piece's root.
+                first = labels.heads[start - offset : start].argmin()
+                root = start + labels.heads[start : start + length].argmin()
+                labels.heads[root], labels.relations[root] = first + 1, -2
+        return labels
+
+    def _word_rows(self, forms: list[str]) -> Indices:
+        if len(self._rows) > _REMEMBERED_WORDS:
+            self._forget()
+        if new := [form for form in dict.fromkeys(forms) if form not in self._rows]:
+            bags = Bags.of([feature_numbers(form, self._features) for form in new])
+            start, end = len(self._rows), len(self._rows) + len(new)
+            if end > len(self._vectors):
+                grown = np.empty((2 * end, len(self._convention)), np.float32)
+                grown[:start] = self._vectors[:start]
+                self._vectors = grown
+            self._vectors[start:end] = sum_bags(self.model.weights["features"], bags)
+            self._vectors[start:end] += self._convention
+            self._rows.update(zip(new, range(start, end), strict=True))
+        return np.fromiter(map(self._rows.__getitem__, forms), np.int64, len(forms))
+
+    def _barred_tags(self, trees: list[Tree]) -> Mask | None:
+        if not any(tree.upos for tree in trees):
+            return None
+        upos = np.array([tag for tree in trees for tag in tree.upos or [""] * len(tree)], object)
+        ezafe = np.array([mark for tree in trees for mark in tree.ezafe or [-1] * len(tree)])
+        barred: Mask = (upos[:, None] != self._upos) | (ezafe[:, None] == 1 - self._ezafe)
+        # A tag that the model has only with, or only without, Ezafe still fixes the UPOS.
+        stuck = barred.all(axis=1)
+        barred[stuck] = upos[stuck, None] != self._upos
+        return barred
+
+    def _analyze(
+        self, forms: list[str], rows: Indices, tags: Indices
+    ) -> tuple[list[str], list[str]]:
+        keys, firsts, places = np.unique(
+            rows * len(self._upos) + tags, return_index=True, return_inverse=True
+        )
+        analyses = []
+        for key, word in zip(keys.tolist(), firsts.tolist(), strict=True):
+            if key not in self._analyses:
+                upos = self._upos[tags[word]]
+                self._analyses[key] = analyze(forms[word], upos, self.model.analyses)
+            analyses.append(self._analyses[key])
+        lemmas, feats = np.array(analyses, object)[places].T.tolist()
+        return lemmas, feats
+
+
+def load_builtin(path: PathLike | None = None) -> BuiltinParser:
+    """A model from `train_syntax`, or else the shipped one."""
+    return BuiltinParser(Model.load(path or SHIPPED_MODEL))
+
+
+def _pieces(edges: list[int]) -> Iterator[tuple[int, int, int]]:
+    """Start, length and place in its sentence of each piece. Choosing a tree takes cubic time."""
+    for start, end in pairwise(edges):
+        for at in range(start, end, MAX_SENTENCE_TOKENS):
+            yield at, min(MAX_SENTENCE_TOKENS, end - at), at - start

@@ -1,0 +1,63 @@
+"""A trained model, and its file."""
+
+import json
+import zipfile
+import zlib
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from asr.errors import InputError
+from asr.files import PathLike, atomic_path
+from persenrich.syntax.morphology import Analysis
+from persenrich.syntax.network import Weights
+
+SHIPPED_MODEL = Path(__file__).parent / "data" / "builtin.npz"
+EZAFE_SUFFIX = ",e"
+
+_FORMAT = "persenrich-syntax-1"
+_BYTE_RANGE = 127
+
+
+@dataclass
+class Model:
+    """The network's weights and the names of its inputs and labels, in the order of its rows."""
+
+    weights: Weights
+    features: list[str]
+    tags: list[str]  # such as NOUN and NOUN,e
+    chunks: list[str]
+    relations: list[str]
+    analyses: dict[str, Analysis]
+
+    def save(self, path: PathLike) -> None:
+        """Write an npz file. The feature table, which is most of it, takes a byte a number."""
+        names = {name: value for name, value in vars(self).items() if name != "weights"}
+        header = json.dumps({"format": _FORMAT, **names}, ensure_ascii=False).encode()
+        table = self.weights["features"]
+        scales = np.maximum(np.abs(table).max(axis=1, keepdims=True), 1e-6) / _BYTE_RANGE
+        arrays = {name: array.astype(np.float16) for name, array in self.weights.items()}
+        arrays |= {"features": np.rint(table / scales).astype(np.int8), "scales": scales}
+        with atomic_path(path) as scratch, scratch.open("wb") as stream:
+            np.savez(stream, header=np.frombuffer(zlib.compress(header), np.uint8), **arrays)
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Model":
+        try:
+            with Path(path).open("rb") as stream, np.load(stream) as archive:
+                header = json.loads(zlib.decompress(archive["header"].tobytes()))
+                if (found := header.pop("format")) != _FORMAT:
+                    raise InputError(f"{path}: format {found}, not {_FORMAT}; train it again")
+                weights = {
+                    name: archive[name].astype(np.float32) for name in archive if name != "header"
+                }
+            weights["features"] *= weights.pop("scales")
+            header["analyses"] = {key: tuple(pair) for key, pair in header["analyses"].items()}
+            return cls(weights, **header)
+        except OSError as error:
+            raise InputError(f"{path}: {error.strerror or error}; check the path") from None
+        except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):
+            raise InputError(
+                f"{path}: not a syntax model, or damaged; make one with persenrich train syntax"
+            ) from None

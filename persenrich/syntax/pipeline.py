@@ -1,0 +1,150 @@
+"""Text or treebanks in, CoNLL-U out."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple, TypeVar
+
+from asr.errors import InputError
+from asr.files import PathLike, format_suffix, read_lines, write_binary
+from asr.parallel import SERIAL, Executor
+from asr.progress import track
+from persenrich.syntax.conll import format_conllu, read_trees
+from persenrich.syntax.conventions import reconcile
+from persenrich.syntax.ezafe import MarkedText
+from persenrich.syntax.given import complete_tree, read_parsed, with_marked_ezafe
+from persenrich.syntax.parsers import ParserSettings, load_parser
+from persenrich.syntax.tree import Tree
+from persenrich.text import TREEBANK_SUFFIXES, corpus_files, read_paragraphs, tokenize
+
+T = TypeVar("T")
+
+_STEP_COLUMNS = {
+    "tag": ("lemmas", "upos", "feats", "ezafe"),
+    "chunk": ("chunks",),
+    "parse": ("heads", "relations", "deps", "empty_nodes"),
+}
+_SHARD_WORDS = 40_000
+_LETTERS_A_WORD = 5
+
+
+@dataclass(frozen=True)
+class ParseSettings:
+    steps: tuple[str, ...] = ("tag", "chunk", "parse")  # the input keeps its other columns
+    marked: str | None = None  # vowel-marked text from which to take a treebank's Ezafe
+    treebank: bool = False  # read the input as CoNLL whatever its name, as for standard input
+    encoding: str = "utf-8"
+    column: str | None = None  # of the text, in CSV, TSV and JSONL
+
+
+class ParseSummary(NamedTuple):
+    sentences: int
+    words: int
+
+
+class _Paragraph(NamedTuple):
+    name: str
+    text: str
+
+
+def parse_files(
+    sources: PathLike | Iterable[PathLike],
+    out: PathLike,
+    parser: ParserSettings | None = None,
+    settings: ParseSettings | None = None,
+    executor: Executor = SERIAL,
+) -> ParseSummary:
+    """Write every sentence as CoNLL-U. A treebank keeps its tokens and comments."""
+    parser, settings = parser or ParserSettings(), settings or ParseSettings()
+    if not settings.steps or set(settings.steps) - set(_STEP_COLUMNS):
+        raise InputError(f"steps={list(settings.steps)}: choose among {', '.join(_STEP_COLUMNS)}")
+    files = corpus_files(sources)
+    if Path(out).exists() and any(file.exists() and file.samefile(out) for file in files):
+        raise InputError(f"{out}: is also an input; choose another output file")
+    if parser.name != "given":
+        load_parser(parser).parse([["رفت", "."]])  # Forked workers then inherit it ready.
+    if parser.name == "stanza":
+        executor = SERIAL  # torch spreads over the cores itself, and does not survive a fork.
+    work = partial(_parse_shard, parser, tuple(settings.steps))
+    shards = _shards(_read(files, parser, settings), _size)
+    sentences = words = 0
+    with write_binary(out) as stream:
+        for text, summary in track(executor.map(work, shards), "parsing shards"):
+            stream.write(text)
+            sentences, words = sentences + summary.sentences, words + summary.words
+        if not sentences:
+            raise InputError(f"{', '.join(map(str, files))}: no sentence in it; check the file")
+    return ParseSummary(sentences, words)
+
+
+def _read(
+    files: list[Path], parser: ParserSettings, settings: ParseSettings
+) -> Iterator[Tree | _Paragraph]:
+    marked = MarkedText(read_lines(settings.marked, settings.encoding)) if settings.marked else None
+    for number, path in enumerate(files, 1):
+        if parser.name == "given" or settings.treebank or format_suffix(path) in TREEBANK_SUFFIXES:
+            reader = read_parsed if parser.name == "given" else read_trees
+            trees = reader(path, settings.encoding)
+            yield from with_marked_ezafe(trees, marked) if marked else trees
+        elif marked:
+            raise InputError(f"{path}: marked= labels a treebank, not text; give a CoNLL file")
+        else:
+            prefix = f"{number}-" if len(files) > 1 else ""
+            paragraphs = read_paragraphs(path, settings.encoding, settings.column)
+            yield from (_Paragraph(f"{prefix}{line}", text) for line, text in paragraphs)
+
+
+def _size(item: Tree | _Paragraph) -> int:
+    return len(item) if isinstance(item, Tree) else 1 + len(item.text) // _LETTERS_A_WORD
+
+
+def _shards(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
+    shard, words = [], 0
+    for item in items:
+        shard.append(item)
+        words += size(item)
+        if words >= _SHARD_WORDS:
+            yield shard
+            shard, words = [], 0
+    if shard:
+        yield shard
+
+
+def _parse_shard(
+    parser: ParserSettings, steps: tuple[str, ...], shard: list[Tree | _Paragraph]
+) -> tuple[bytes, ParseSummary]:
+    trees = [tree for item in shard for tree in _sentences(item)]
+    if parser.name == "given":
+        trees = list(map(complete_tree, trees))
+    else:
+        _annotate(trees, parser, steps)
+    text = "".join(map(format_conllu, trees)).encode()
+    return text, ParseSummary(len(trees), sum(map(len, trees)))
+
+
+def _sentences(item: Tree | _Paragraph) -> list[Tree]:
+    if isinstance(item, Tree):
+        return [item]
+    return [
+        Tree(tokens, comments=[f"# sent_id = {item.name}-{n}", f"# text = {' '.join(tokens)}"])
+        for n, tokens in enumerate(tokenize(item.text), 1)
+    ]
+
+
+def _annotate(trees: list[Tree], settings: ParserSettings, steps: tuple[str, ...]) -> None:
+    from persenrich.syntax.builtin import BuiltinParser
+
+    parser, sentences = load_parser(settings), [tree.forms for tree in trees]
+    if isinstance(parser, BuiltinParser) and "tag" not in steps:
+        results = parser.parse_tagged([reconcile(tree) for tree in trees])
+    elif isinstance(parser, BuiltinParser) and set(steps) == {"tag"}:
+        results = parser.tag(sentences)
+    else:
+        results = parser.parse(sentences)
+    predicted = [column for step in steps for column in _STEP_COLUMNS[step]]
+    for tree, result in zip(trees, results, strict=True):
+        # Chunks and arcs rest on tags, so tags that the input lacks are written too.
+        lacking = [column for column in _STEP_COLUMNS["tag"] if not getattr(tree, column)]
+        for column in predicted + lacking:
+            setattr(tree, column, getattr(result, column))

@@ -1,0 +1,46 @@
+"""What a user can set for training."""
+
+from dataclasses import dataclass, field
+
+from asr.errors import InputError
+
+
+@dataclass(frozen=True)
+class NetworkSettings:
+    width: int = 96  # numbers in a word vector and in each LSTM direction
+    epochs: int = 20
+    learning_rate: float = 0.005
+    dropout: float = 0.3
+    feature_dropout: float = 0.25
+    batch_words: int = 500
+    ezafe: bool = True  # join Ezafe to the tags; false is the paper's baseline
+    gold_tags: bool = False  # teach the parser on the treebank's tags, not the tagger's
+    seed: int = 1
+
+    def check(self) -> None:
+        limits = {
+            "width": (6, 1024),
+            "epochs": (1, 10_000),
+            "learning_rate": (1e-6, 0.1),
+            "dropout": (0, 0.9),
+            "feature_dropout": (0, 0.9),
+            "batch_words": (1, 100_000),
+            "seed": (0, 2**63),
+        }
+        for name, (least, most) in limits.items():
+            if not least <= (value := getattr(self, name)) <= most:
+                raise InputError(f"{name}={value}: give a number from {least} to {most}")
+
+
+@dataclass(frozen=True)
+class TrainSettings:
+    treebanks: tuple[str, ...] = ()  # CoNLL-U or CoNLL-X; the model parses as these do
+    other_treebanks: tuple[str, ...] = ()  # in other conventions; a .tsv is a word and UPOS a line
+    dev: tuple[str, ...] = ()  # to report accuracy on; without it a tenth is held out
+    marked: str | None = None  # vowel-marked text that gives Ezafe for the sentences it has
+    text: tuple[str, ...] = ()  # raw text, which a teacher labels for the model to learn from
+    encoder: str | None = None  # a BERT-like model for the teacher to read; needs the speech extra
+    treebank_repeats: int = 3  # times an epoch shows each treebank sentence beside `text`
+    network: NetworkSettings = field(default_factory=NetworkSettings)
+    teacher: NetworkSettings = field(default_factory=lambda: NetworkSettings(width=144, epochs=14))
+    encoding: str = "utf-8"

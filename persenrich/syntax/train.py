@@ -1,0 +1,121 @@
+"""From treebanks to a model file and its accuracy."""
+
+import logging
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+from asr.errors import InputError
+from asr.files import PathLike, atomic_path, format_suffix, read_lines
+from persenrich.syntax.accuracy import measure_accuracy
+from persenrich.syntax.conventions import reconcile
+from persenrich.syntax.ezafe import MarkedText, sentence_key
+from persenrich.syntax.given import complete_tree, read_parsed, with_marked_ezafe
+from persenrich.syntax.settings import TrainSettings
+from persenrich.syntax.tree import Tree
+from persenrich.text import corpus_files, read_corpus, tokenize
+from persenrich.text.tokens import MAX_SENTENCE_TOKENS
+
+_log = logging.getLogger(__name__)
+_HELD_OUT_EVERY, _MOST_HELD_OUT = 10, 500
+
+
+def train_syntax(settings: TrainSettings, out: PathLike) -> dict[str, dict[str, float]]:
+    """Train the tagger, chunker and parser, and return their accuracy on each dev set.
+
+    Sentences of the dev sets are left out of every training source.
+    """
+    from persenrich.syntax.builtin import load_builtin
+    from persenrich.syntax.teaching import train_model
+
+    settings.network.check()
+    settings.teacher.check()
+    if not settings.treebanks:
+        raise InputError("no treebank to learn from; give treebanks=FILE.conllu")
+    if settings.encoder and not settings.text:
+        raise InputError("encoder= is for a teacher that labels raw text; give text=FILE too")
+    sources = (settings.treebanks, settings.other_treebanks, settings.dev)
+    main_files, other_files, dev_files = map(corpus_files, sources)
+    inputs = [*main_files, *other_files, *dev_files, *corpus_files(settings.text)]
+    if Path(out).resolve() in {Path(path).resolve() for path in [*inputs, settings.marked] if path}:
+        raise InputError(f"{out}: is also an input; choose another output file")
+
+    marked = MarkedText(read_lines(settings.marked, settings.encoding)) if settings.marked else None
+    main, others, dev_sets = (
+        [read_treebank(path, marked, settings.encoding) for path in paths]
+        for paths in (main_files, other_files, dev_files)
+    )
+    if not all(trees[0].heads for trees in main):
+        raise InputError("treebanks= needs trees; give a file of tags as other_treebanks=")
+    dev = dict(zip(map(str, dev_files), dev_sets, strict=True)) or _hold_out(main)
+    reserved = {sentence_key(tree.forms) for trees in dev.values() for tree in trees}
+    main, others = ([_usable(trees, reserved) for trees in group] for group in (main, others))
+    if not any(main):
+        raise InputError("every sentence of treebanks= is in dev= too; give another dev file")
+    sentences = (
+        s for text in read_corpus(settings.text, settings.encoding) for s in tokenize(text)
+    )
+    text = [tree.forms for tree in _usable(list(map(Tree, sentences)), reserved)]
+
+    with atomic_path(out) as scratch:  # Opened first, so that a bad path costs no training.
+        train_model(main, others, text, settings).save(scratch)
+        parser = load_builtin(scratch)
+    return {
+        name: measure_accuracy(trees, parser.parse([tree.forms for tree in trees]))
+        for name, trees in dev.items()
+    }
+
+
+def read_treebank(
+    path: PathLike, marked: MarkedText | None = None, encoding: str = "utf-8"
+) -> list[Tree]:
+    """Sentences in PerDT's UD labels, with Ezafe and chunks as far as they can be had."""
+    reader = _read_tagged if format_suffix(path) == ".tsv" else read_parsed
+    trees = list(map(reconcile, reader(path, encoding)))
+    if not trees:
+        raise InputError(f"{path}: no sentence in it; check the file")
+    if any(tree.ezafe for tree in trees):  # The file marks Ezafe, so no mark means none.
+        for tree in trees:
+            tree.ezafe = tree.ezafe or [False] * len(tree)
+    elif marked:
+        trees = list(with_marked_ezafe(trees, marked))
+    labelled = [tree for tree in map(complete_tree, trees) if tree.ezafe]
+    if not labelled:
+        raise InputError(f"{path}: tags alone do not give Ezafe; add its vowels with marked=FILE")
+    if skipped := len(trees) - len(labelled):
+        _log.warning("%s: skipped %d sentences with neither a tree nor vowel marks", path, skipped)
+    return labelled
+
+
+def _read_tagged(path: PathLike, encoding: str) -> Iterator[Tree]:
+    lines = enumerate(read_lines(path, encoding), 1)
+    for blank, block in groupby(lines, key=lambda item: not item[1].strip()):
+        tree = Tree([])
+        for number, line in () if blank else block:
+            cells = [cell.strip() for cell in line.strip().split("\t")]
+            if len(cells) != 2:
+                raise InputError(f"{path}, line {number}: write a word, a tab and its UPOS tag")
+            tree.forms.append(cells[0])
+            tree.upos.append(cells[1].upper())
+        if tree:
+            yield tree
+
+
+def _hold_out(treebanks: list[list[Tree]]) -> dict[str, list[Tree]]:
+    trees = [tree for trees in treebanks for tree in trees]
+    every = max(_HELD_OUT_EVERY, len(trees) // _MOST_HELD_OUT)
+    if len(trees) < every:
+        _log.warning("too few sentences to hold any out; give dev=FILE to measure accuracy")
+        return {}
+    return {"held out": trees[every - 1 :: every]}
+
+
+def _usable(trees: list[Tree], reserved: set[str]) -> list[Tree]:
+    usable = [
+        tree
+        for tree in trees
+        if len(tree) <= MAX_SENTENCE_TOKENS and sentence_key(tree.forms) not in reserved
+    ]
+    if left_out := len(trees) - len(usable):
+        _log.info("left out %d sentences that are in a dev set or too long", left_out)
+    return usable
