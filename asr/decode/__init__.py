@@ -2,6 +2,7 @@
 
 from asr.decode.build import build_decoder
 from asr.decode.decoder import Decoder, Hypothesis, Word
+from asr.decode.export import export_decoder
 from asr.decode.settings import DecoderSettings, Weights
 from asr.decode.tuning import Trial, Tuning, tune_weights
 
@@ -14,5 +15,6 @@ __all__ = [
     "Weights",
     "Word",
     "build_decoder",
+    "export_decoder",
     "tune_weights",
 ]

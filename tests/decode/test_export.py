@@ -1,0 +1,36 @@
+import pytest
+from pyctcdecode import BeamSearchDecoderCTC
+
+from asr.decode import DecoderSettings, build_decoder, export_decoder
+from asr.errors import InputError
+
+
+def without_hyphens(word):
+    return word.replace("-", "")
+
+
+def test_plain_pyctcdecode_loads_the_export_and_scores_alike(write_lm, sentences, speak, tmp_path):
+    labels = ["<pad>", "<s>", "|", *"ABCDEHIMNORSTZ"]
+    lm = write_lm(
+        [*sentences, "tomcat", *(f"{word} tom-cat" for word in "a the that on in".split())]
+    )
+    settings = DecoderSettings(alpha=1, beta=0.25, unknown_offset=-4)
+    export_decoder(tmp_path / "out", labels, lm, settings, respell=without_hyphens)
+
+    plain = BeamSearchDecoderCTC.load_from_dir(str(tmp_path / "out"), "utf-8")
+    emissions = speak("THE|TOMCAT|ATE|A|ZEBRA", labels, blank="<pad>")
+    ours = build_decoder(labels, lm, settings, respell=without_hyphens).decode(emissions)
+    text, _, _, _, score = plain.decode_beams(emissions)[0]
+    assert (text, ours.text) == ("THE TOMCAT ATE A ZEBRA", "the tom-cat ate a zebra")
+    assert score == pytest.approx(ours.score, abs=1e-3)
+
+
+def test_an_export_replaces_nothing_and_leaves_nothing_when_refused(arpa, labels, tmp_path):
+    (tmp_path / "notes").write_text("mine")
+    with pytest.raises(InputError, match="already exists"):
+        export_decoder(tmp_path, labels, arpa)
+    with pytest.raises(InputError, match="cannot write"):
+        export_decoder(tmp_path / "notes" / "out", labels, arpa)
+    with pytest.raises(InputError, match="fast engine's own scoring"):
+        export_decoder(tmp_path / "out", labels, arpa, DecoderSettings(engine="fast", alpha=1))
+    assert [path.name for path in tmp_path.iterdir()] == ["notes"]
