@@ -11,7 +11,7 @@ import os
 import secrets
 import sys
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -81,7 +81,14 @@ def read_json_lines(
     path: PathLike, encoding: str = "utf-8"
 ) -> Iterator[tuple[int, dict[str, Any]]]:
     """The line number and object of each line that is not blank."""
-    for number, line in enumerate(read_lines(path, encoding), 1):
+    return parse_json_lines(path, enumerate(read_lines(path, encoding), 1))
+
+
+def parse_json_lines(
+    path: PathLike, lines: Iterable[tuple[int, str]]
+) -> Iterator[tuple[int, dict[str, Any]]]:
+    """`read_json_lines` for numbered lines that are already being read."""
+    for number, line in lines:
         if not line.strip():
             continue
         try:

@@ -9,7 +9,7 @@ from itertools import chain, groupby, islice
 from pathlib import Path
 
 from asr.errors import InputError
-from asr.files import STANDARD_STREAM, PathLike, format_suffix, read_json_lines, read_lines
+from asr.files import STANDARD_STREAM, PathLike, format_suffix, parse_json_lines, read_lines
 from asr.tables import read_table
 
 TREEBANK_SUFFIXES = frozenset((".conllu", ".conll", ".conllx"))
@@ -27,6 +27,7 @@ _NOT_TEXT = {
 }
 _TEXT_COLUMNS = ("text", "sentence", "متن")
 _TOKEN_ROW = re.compile(r"\d+(?:-\d+)?\t(?:[^\t]*\t){8}")
+_JSON_ROW = re.compile(r'\s*\{\s*"[^"]*"\s*:.*\}\s*')
 _LINES_TO_IDENTIFY = 20
 
 
@@ -65,12 +66,11 @@ def read_paragraphs(
     if suffix in _NOT_TEXT:
         raise InputError(f"{path}: this is {_NOT_TEXT[suffix]}; give a file of plain text")
     columns = (column.casefold(),) if column else _TEXT_COLUMNS
-    if suffix in _JSON_SUFFIXES:
-        paragraphs = _named_cells(path, read_json_lines(path, encoding), columns)
-    elif suffix in _TABLE_SUFFIXES:
+    if suffix in _TABLE_SUFFIXES:
         paragraphs = _named_cells(path, _table_rows(path, columns, encoding), columns)
     else:
-        paragraphs = _text_paragraphs(path, suffix, enumerate(read_lines(path, encoding), 1))
+        lines = enumerate(read_lines(path, encoding), 1)
+        paragraphs = _text_paragraphs(path, suffix, lines, columns)
     return ((number, text) for number, text in paragraphs if text.strip())
 
 
@@ -119,7 +119,7 @@ def _named_cells(
 
 
 def _text_paragraphs(
-    path: PathLike, suffix: str, lines: Iterator[tuple[int, str]]
+    path: PathLike, suffix: str, lines: Iterator[tuple[int, str]], columns: tuple[str, ...]
 ) -> Iterator[tuple[int, str]]:
     """Standard input and renamed files have no telling suffix, so their first lines decide."""
     head = list(islice(lines, _LINES_TO_IDENTIFY))
@@ -129,6 +129,8 @@ def _text_paragraphs(
             f"{path}: this is an ARPA language model; give plain text, "
             "or use it with lm=external lm.path=FILE"
         )
+    if suffix in _JSON_SUFFIXES or any(_JSON_ROW.fullmatch(line) for _, line in head[:1]):
+        return _named_cells(path, parse_json_lines(path, lines), columns)
     if suffix in TREEBANK_SUFFIXES or any(_TOKEN_ROW.match(line) for _, line in head):
         return _treebank_sentences(path, lines)
     if suffix in _SUBTITLE_SUFFIXES:
