@@ -2,8 +2,10 @@
 
 from asr.lm.arpa_reader import read_arpa
 from asr.lm.arpa_writer import write_arpa
-from asr.lm.estimation import estimate
+from asr.lm.estimation import count_distinct, estimate
+from asr.lm.mixing import fit_weights, mix
 from asr.lm.perplexity import Perplexity, Ratio, measure_perplexity, perplexity_ratio
+from asr.lm.pruning import prune
 from asr.lm.shards import (
     TextShard,
     encode_alternatives,
@@ -27,13 +29,17 @@ __all__ = [
     "Ratio",
     "TextShard",
     "check_writable",
+    "count_distinct",
     "encode_alternatives",
     "encode_sentences",
     "estimate",
+    "fit_weights",
     "is_kenlm_binary",
     "load_kenlm",
     "measure_perplexity",
+    "mix",
     "perplexity_ratio",
+    "prune",
     "read_arpa",
     "read_model",
     "read_shards",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from asr.jit import kernel
+from asr.jit import bare_kernel, kernel
 from asr.lm.table import LOG_ZERO, Bytes, Floats, Ints
 from asr.lm.word_index import NEWLINE, WordIndex, find_word, is_space
 
@@ -61,14 +61,14 @@ def parse_lines(
     return size, line, _FINE
 
 
-@kernel
+@bare_kernel
 def _skip_blanks(data: Bytes, at: int) -> int:
     while data[at] != NEWLINE and is_space(data[at]):
         at += 1
     return at
 
 
-@kernel
+@bare_kernel
 def _parse_number(data: Bytes, at: int) -> tuple[float, int]:
     """The decimal number or infinity that fills the field at `at`, or NaN; and where it ends."""
     sign = -1.0 if data[at] == _MINUS else 1.0

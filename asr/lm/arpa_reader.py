@@ -21,9 +21,9 @@ from asr.lm.table import (
     Ints,
     NgramModel,
     NgramTable,
-    look_up,
+    spell_nodes,
 )
-from asr.lm.trie import Run, build_trie, keep_run, make_run
+from asr.lm.trie import Run, Trie, build_trie, keep_run, make_run
 from asr.lm.word_index import NEWLINE, WordIndex, index_words, read_blocks
 from asr.lm.workspace import DEFAULT_MEMORY, Workspace
 from asr.progress import track
@@ -51,8 +51,8 @@ class _Parsed(NamedTuple):
 def read_arpa(path: PathLike, *, memory: int | str = DEFAULT_MEMORY) -> NgramModel:
     """The model in a plain or compressed ARPA file.
 
-    A context that the file lacks, as after SRILM's pruning, gets the probability that backing off
-    gives it. A missing `<unk>`, `<s>` or `</s>` gets none.
+    A prefix or suffix that the file lacks, as after SRILM's pruning, is added with the probability
+    that backing off gives it. A missing `<unk>`, `<s>` or `</s>` gets none.
     """
     space = Workspace(memory)
     with open_binary(path) as stream:
@@ -70,23 +70,16 @@ def read_arpa(path: PathLike, *, memory: int | str = DEFAULT_MEMORY) -> NgramMod
             raise _error(path, line, f"the header promises {declared} {order}-grams, not {got}")
 
     words = [*SPECIAL_WORDS, *words[len(SPECIAL_WORDS) :]]
-    model, nodes, lines = build_trie(runs, words, len(counts), space)
+    trie = build_trie(runs.copy(), words, len(counts), space)
+    if missing := list(_missing_suffixes(trie.model, space)):
+        trie = build_trie(runs + missing, words, len(counts), space)
+    runs.clear()
     by_line = space.zeros(2 * end_lines[-1], np.float32).reshape(-1, 2)
     while numbers:
         line, pairs = numbers.popitem()
         by_line[line : line + len(pairs)] = pairs
-    table = model.table
-    table.log_prob[model.nodes(1)] = LOG_ZERO
-    table.log_prob[model.nodes(1).stop :] = np.nan
-    if row := max(
-        space.run(_fill_numbers, slice(0, len(nodes)), nodes, lines, by_line, table), default=0
-    ):
-        raise _error(path, lines[row], f"the n-gram of line {lines[row - 1]} is listed again")
-    if table.log_prob[BEGIN + 1] == 0:  # As lmplz writes it, though <s> is never predicted.
-        table.log_prob[BEGIN + 1] = LOG_ZERO
-    for order in range(1, model.order):
-        space.run(_fill_missing, model.nodes(order), table)
-    return model
+    _set_numbers(path, trie, by_line, space)
+    return trie.model
 
 
 def read_arpa_words(path: PathLike) -> list[str]:
@@ -203,6 +196,36 @@ def _parse(path: PathLike, top_order: int, index: WordIndex, piece: _Piece) -> _
     return _Parsed(piece.order, piece.first_line, make_run(rows[:size]), numbers)
 
 
+def _missing_suffixes(model: NgramModel, space: Workspace) -> Iterator[Run]:
+    """Rows, with line number 0, for all suffixes of the n-grams that lack their longest."""
+
+    def find(start: int, stop: int, order: int) -> Ints:
+        lacking = model.table.suffix[start:stop] < model.nodes(order - 1).start
+        if not lacking.any():
+            return np.empty((0, order), np.int32)
+        return spell_nodes(start, stop, model.table, order).compress(lacking, axis=0)
+
+    for order in range(3, model.order + 1):
+        for words in filter(len, space.blocks(find, model.nodes(order), order)):
+            for length in range(2, order):
+                padding = (0, 0), (0, model.order + 1 - length)
+                yield make_run(np.pad(words[:, -length:] + 1, padding))
+
+
+def _set_numbers(path: PathLike, trie: Trie, by_line: Floats, space: Workspace) -> None:
+    model, nodes, lines = trie
+    table = model.table
+    table.log_prob[model.nodes(1)] = LOG_ZERO
+    table.log_prob[model.nodes(1).stop :] = np.nan
+    for row in space.run(_fill_numbers, slice(0, len(nodes)), nodes, lines, by_line, table):
+        if row:
+            raise _error(path, lines[row], f"the n-gram of line {lines[row - 1]} is listed again")
+    if table.log_prob[BEGIN + 1] == 0:  # As lmplz writes it, though <s> is never predicted.
+        table.log_prob[BEGIN + 1] = LOG_ZERO
+    for order in range(1, model.order):
+        space.run(_fill_missing, model.nodes(order), table)
+
+
 @kernel
 def _fill_numbers(
     start: int, stop: int, nodes: Ints, lines: Ints, by_line: Floats, table: NgramTable
@@ -210,6 +233,8 @@ def _fill_numbers(
     """Returns the first row that repeats the one before it, or 0."""
     for row in range(start, stop):
         node = nodes[row]
+        if lines[row] == 0:
+            continue
         if row > 0 and node == nodes[row - 1]:
             return row
         table.log_prob[node] = by_line[lines[row], 0]
@@ -223,5 +248,5 @@ def _fill_missing(start: int, stop: int, table: NgramTable) -> None:
     for context in range(start, stop):
         for child in range(table.first_child[context], table.first_child[context + 1]):
             if np.isnan(table.log_prob[child]):
-                lower, _ = look_up(table, table.suffix[context], table.word[child])
+                lower = table.log_prob[table.suffix[child]]
                 table.log_prob[child] = min(table.backoff[context] + lower, 0.0)

@@ -3,15 +3,16 @@
 import numpy as np
 
 from asr.files import PathLike, write_binary
-from asr.jit import kernel
+from asr.jit import bare_kernel, kernel
 from asr.lm.table import LOG_ZERO, Bytes, Floats, Ints, NgramModel, NgramTable, Offsets, spell_nodes
-from asr.lm.word_index import NEWLINE, SPACE, TAB
+from asr.lm.word_index import NEWLINE, SPACE, TAB, Wide, wide
 from asr.lm.workspace import Workspace
 from asr.progress import track
 
 _MINUS, _POINT, _ZERO = b"-.0"
 _NUMBER_BYTES = 12
-_STEP = 16  # Words are copied this many bytes at a time, which may overshoot.
+_STEP = 24  # Words are copied this many bytes at a time, which may overshoot.
+_TRIPLES = np.array([int.from_bytes(b"%03d" % n, "little") for n in range(1000)], np.int64)
 
 
 def write_arpa(model: NgramModel, path: PathLike) -> None:
@@ -39,11 +40,10 @@ def write_arpa(model: NgramModel, path: PathLike) -> None:
 def _format(
     start: int, stop: int, table: NgramTable, order: int, spellings: Bytes, starts: Offsets
 ) -> Bytes:
-    rows = np.empty((stop - start, order), np.int32)
-    spell_nodes(table, start, rows)
+    rows = spell_nodes(start, stop, table, order)
     text = np.empty(_room(rows, starts), np.uint8)
     log_probs, backoffs = table.log_prob[start:stop], table.backoff[start:stop]
-    return text[: _write_lines(rows, log_probs, backoffs, spellings, starts, text)]
+    return text[: _write_lines(rows, log_probs, backoffs, wide(spellings), starts, wide(text))]
 
 
 @kernel
@@ -56,45 +56,41 @@ def _room(rows: Ints, starts: Offsets) -> int:
 
 @kernel
 def _write_lines(
-    rows: Ints, log_probs: Floats, backoffs: Floats, spellings: Bytes, starts: Offsets, text: Bytes
+    rows: Ints, log_probs: Floats, backoffs: Floats, spellings: Wide, starts: Offsets, text: Wide
 ) -> int:
+    """Each store puts eight bytes, and what it puts too many the next one overwrites."""
     at = 0
     for row in range(len(rows)):
         at = _write_number(log_probs[row], text, at)
-        text[at] = TAB
+        text[np.uint64(at)] = TAB
         at += 1
         for column in range(rows.shape[1]):
             word = rows[row, column]
-            start, length = (
-                starts[np.uint32(word)],
-                starts[np.uint32(word + 1)] - starts[np.uint32(word)],
-            )
-            done = 0
-            while done < length:
-                for byte in range(_STEP):
-                    text[np.uint64(at + done + byte)] = spellings[np.uint64(start + done + byte)]
-                done += _STEP
-            at += length
+            source, stop = starts[np.uint32(word)], starts[np.uint32(word + 1)]
+            while source < stop:
+                for byte in range(0, _STEP, 8):
+                    text[np.uint64(at + byte)] = spellings[np.uint64(source + byte)]
+                at += min(_STEP, stop - source)
+                source += _STEP
         if len(backoffs):
-            text[at - 1] = TAB
+            text[np.uint64(at - 1)] = TAB
             at = _write_number(backoffs[row], text, at) + 1
-        text[at - 1] = NEWLINE
+        text[np.uint64(at - 1)] = NEWLINE
     return at
 
 
-@kernel
-def _write_number(value: float, text: Bytes, at: int) -> int:
+@bare_kernel
+def _write_number(value: float, text: Wide, at: int) -> int:
     """Six decimals, about all that a 32-bit float holds. Returns where the number ends."""
-    rest = np.uint32(min(abs(value), -LOG_ZERO) * 1e6 + 0.5)
-    if rest == 0:
+    millionths = np.uint32(min(abs(value), -LOG_ZERO) * 1e6 + 0.5)
+    if millionths == 0:
         text[at] = _ZERO
         return at + 1
-    text[at] = _MINUS
-    at += (value < 0) + (rest >= 10_000_000)
-    if rest >= 10_000_000:
-        text[at - 1] = _ZERO + rest // np.uint32(10_000_000)
-    for place in (7, 6, 5, 4, 3, 2, 0):
-        text[np.uint64(at + place)] = _ZERO + rest % np.uint32(10)
-        rest = np.uint32(rest // np.uint32(10))
-    text[at + 1] = _POINT
+    text[np.uint64(at)] = _MINUS
+    at += value < 0
+    whole = _TRIPLES[millionths // 1_000_000]
+    text[np.uint64(at)] = whole >> 8
+    at += int(millionths >= 10_000_000)
+    decimals = _TRIPLES[millionths // 1000 % 1000] | _TRIPLES[millionths % 1000] << 24
+    text[np.uint64(at)] = whole >> 16 | _POINT << 8 | decimals << 16
     return at + 8

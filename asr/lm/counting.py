@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asr.errors import InputError
-from asr.jit import kernel
+from asr.jit import bare_kernel, kernel
 from asr.lm.shards import TextShard
 from asr.lm.table import BEGIN, END, SPECIAL_WORDS, Doubles, Floats, Ints, NgramModel, Offsets
 from asr.lm.trie import Run, build_trie, keep_run, make_run
@@ -43,9 +43,13 @@ class _Sentences(NamedTuple):
 
 
 def count_ngrams(
-    shards: Iterable[TextShard], order: int, space: Workspace, extra_words: Iterable[str] = ()
+    shards: TextShard | Iterable[TextShard],
+    order: int,
+    space: Workspace,
+    extra_words: Iterable[str] = (),
 ) -> Counted:
     numbers = {word: number for number, word in enumerate(SPECIAL_WORDS)}
+    shards = [shards] if isinstance(shards, TextShard) else shards
     tasks = (task for shard in shards for task in _split(shard, numbers))
     made = space.executor.map(partial(_count, order=order), tasks)
     runs = [keep_run(run, space) for run in track(made, "counting shards")]
@@ -128,7 +132,7 @@ def _write_windows(text: _Sentences, rows: Ints, weights: Doubles) -> int:
     return size
 
 
-@kernel
+@bare_kernel
 def _find_row(rows: Ints, row: int, first_row: int, slots: Offsets) -> int:
     """The earliest row from `first_row` on that equals `row`. Slots of older rows are free."""
     order = rows.shape[1] - 1

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asr.jit import kernel
+from asr.jit import bare_kernel, kernel
 from asr.lm.counting import Counted, Occurrences
 from asr.lm.table import Doubles, Floats, Ints
 from asr.lm.workspace import Workspace
@@ -21,8 +21,8 @@ FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)  # Those of lmplz --discount_fallback.
 
 
 class AdjustedCounts(NamedTuple):
-    count: Floats  # Per node: the expected adjusted count.
-    loss: Floats  # Per node: the part of it that discounting takes.
+    counts: Floats  # Per node: the expected adjusted count.
+    losses: Floats  # Per node: the part of it that discounting takes.
 
 
 class _Chances(NamedTuple):
@@ -44,8 +44,9 @@ def adjust_counts(counted: Counted, scales: Sequence[float], space: Workspace) -
     for order in range(model.order, 0, -1):
         nodes = model.nodes(order)
         chances = _group(sources, nodes, space)
-        discounts = estimate_discounts(sum(space.run(_count_of_counts, nodes, chances)))
-        if discounts is None:
+        count_of_counts = sum(space.blocks(_count_of_counts, nodes, chances), np.zeros(4))
+        discounts = _estimate_discounts(count_of_counts)
+        if discounts is None and model.counts[order - 1]:
             fell_back.append(order)
         scaled = np.multiply(discounts or FALLBACK_DISCOUNTS, scales[order - 1]).clip(0, [1, 2, 3])
         presence = space.zeros(nodes.stop - nodes.start, np.float32)
@@ -62,7 +63,7 @@ def adjust_counts(counted: Counted, scales: Sequence[float], space: Workspace) -
     return adjusted
 
 
-def estimate_discounts(count_of_counts: Doubles) -> tuple[float, ...] | None:
+def _estimate_discounts(count_of_counts: Doubles) -> tuple[float, ...] | None:
     """Chen and Goodman's equation 26, from n1 to n4; None where it gives nothing usable."""
     n = count_of_counts.tolist()
     if min(n[:3]) <= 0:
@@ -103,14 +104,14 @@ def _place(
             places[node] += 1
 
 
-@kernel
+@bare_kernel
 def _distribution(
     weights: Floats, start: int, stop: int
 ) -> tuple[float, float, float, float, float, float]:
     """E[c], then P(c >= 1) to P(c >= 5). A weight above one is whole ones and a remainder."""
     mean = one = two = three = four = five = 0.0
     for at in range(start, stop):
-        weight = np.float64(weights[at])
+        weight = weights[at]
         mean += weight
         while weight > 0 and five < 1:
             chance = min(weight, 1.0)
@@ -119,7 +120,7 @@ def _distribution(
             three += chance * (two - three)
             two += chance * (one - two)
             one += chance * (1 - one)
-            weight -= 1
+            weight -= 1.0
     return mean, one, two, three, four, five
 
 
@@ -150,6 +151,6 @@ def _discount(
     d1, d2, d3 = discounts
     for at in range(start - first_node, stop - first_node):
         mean, one, two, three, _, _ = _distribution(weights, starts[at], starts[at + 1])
-        adjusted.count[first_node + at] = mean
-        adjusted.loss[first_node + at] = d1 * (one - two) + d2 * (two - three) + d3 * three
+        adjusted.counts[first_node + at] = mean
+        adjusted.losses[first_node + at] = d1 * (one - two) + d2 * (two - three) + d3 * three
         presence[at] = one

@@ -9,10 +9,19 @@ from asr.errors import InputError
 from asr.jit import kernel
 from asr.lm.counting import count_ngrams
 from asr.lm.discounting import adjust_counts
-from asr.lm.interpolation import interpolate, take_logs
-from asr.lm.selection import DROP, compact, likeliest_words, select
+from asr.lm.interpolation import interpolate
+from asr.lm.selection import DROP, add_to_suffixes, compact, likeliest_words, select
 from asr.lm.shards import TextShard
-from asr.lm.table import BEGIN, END, KENLM_ORDERS, SPECIAL_WORDS, Floats, NgramModel, NgramTable
+from asr.lm.table import (
+    BEGIN,
+    END,
+    KENLM_ORDERS,
+    SPECIAL_WORDS,
+    Floats,
+    NgramModel,
+    NgramTable,
+    take_logs,
+)
 from asr.lm.workspace import DEFAULT_MEMORY, Workspace
 from asr.parallel import Executor
 
@@ -36,23 +45,20 @@ def estimate(
     memory: past this, arrays move to files in the temporary folder. The model is the same.
     executor: counts and sorts the shards. A local one, or none, means threads.
     min_counts: per order from unigrams up, the expected count that an n-gram needs to be kept.
-    max_ngrams: keep this many at most, those that add most to the text's likelihood.
+    max_ngrams: keep this many at most, those with the highest discounted counts.
     max_words: keep only n-grams of this many words, the most frequent.
     discount_scale: multiplies the discounts, per order from unigrams up.
     extra_words: unigram probability to add to each word, whether the text has it or not.
 
     In a list per order, the last value stands for the higher orders too.
     """
-    if order not in KENLM_ORDERS:
-        raise InputError(f"order={order} is not supported; use 2 to 6, which KenLM loads")
+    _check_order(order)
     floors = _per_order("min_counts", min_counts or 0, order, lowest=0)
     scales = _per_order("discount_scale", discount_scale or 0, order, lowest=0.01)
     extra_words = _checked_extra_words(extra_words or {})
     space = Workspace(memory, executor)
 
-    counted = count_ngrams(
-        [shards] if isinstance(shards, TextShard) else shards, order, space, extra_words
-    )
+    counted = count_ngrams(shards, order, space, extra_words)
     model, seen_words = counted.model, counted.seen_words
     adjusted = adjust_counts(counted, scales, space)
     del counted
@@ -61,7 +67,7 @@ def estimate(
     interpolate(model, adjusted, keep, seen_words, extra_words, space)
 
     if any(floors) or max_words is not None or (max_ngrams is not None and max_ngrams < model.size):
-        worth = _text_counts(model, adjusted.count, space)
+        worth = _text_counts(model, adjusted.counts, space)
         counts = worth[model.nodes(1)].copy()
         counts[seen_words:] = np.inf if max_words is None else 0
         words = likeliest_words(counts, max_words) & (counts >= floors[0] * (1 - _COUNT_TOLERANCE))
@@ -74,8 +80,26 @@ def estimate(
         interpolate(model, adjusted, keep, seen_words, extra_words, space)
         del adjusted
         model = compact(model, keep, space)
-    take_logs(model, space)
+    for values in (model.table.log_prob, model.table.backoff):
+        space.run(take_logs, slice(1, len(values)), values)
     return model
+
+
+def count_distinct(
+    shards: TextShard | Iterable[TextShard],
+    order: int,
+    *,
+    memory: int | str = DEFAULT_MEMORY,
+    executor: Executor | None = None,
+) -> int:
+    """The size that the unpruned model of `shards` would have."""
+    _check_order(order)
+    return count_ngrams(shards, order, Workspace(memory, executor)).model.size
+
+
+def _check_order(order: int) -> None:
+    if order not in KENLM_ORDERS:
+        raise InputError(f"order={order} is not supported; use 2 to 6, which KenLM loads")
 
 
 def _per_order(name: str, given: float | Sequence[float], order: int, lowest: float) -> list[float]:
@@ -100,28 +124,26 @@ def _checked_extra_words(words: Mapping[str, float]) -> Mapping[str, float]:
 def _text_counts(model: NgramModel, adjusted: Floats, space: Workspace) -> Floats:
     """Per node, its expected count in the text: the sum over the n-grams whose suffix it is."""
     counts = space.zeros(len(adjusted), np.float32)
+    openings = slice(BEGIN + 1, BEGIN + 2)
+    for _ in range(1, model.order):  # These and the top order still have their plain counts.
+        openings = slice(*model.table.first_child[[openings.start, openings.stop]])
+        counts[openings] = adjusted[openings]
+    counts[model.nodes(model.order)] = adjusted[model.nodes(model.order)]
     for order in range(model.order, 1, -1):
-        space.scan(_add_to_suffixes, model.nodes(order), model.table, adjusted, counts)
+        space.scan(add_to_suffixes, model.nodes(order), model.table, counts)
     counts[BEGIN + 1] = counts[END + 1]
     return counts
 
 
 @kernel
-def _add_to_suffixes(
-    start: int, stop: int, table: NgramTable, adjusted: Floats, counts: Floats
-) -> None:
-    for node in range(start, stop):
-        if counts[node] == 0:  # Nothing comes before it, so its count was never adjusted.
-            counts[node] = adjusted[node]
-        counts[table.suffix[node]] += counts[node]
-
-
-@kernel
 def _counts_to_gains(start: int, stop: int, table: NgramTable, floor: float, worth: Floats) -> None:
-    """Replace each child's count by the log-likelihood it adds over backing off."""
+    """Replace each child's count by the part of its context's count that it takes from backoff.
+
+    On held-out text this ranks better than relative entropy, which favours rare surprises.
+    """
     _, prob, suffix, backoff, first_child = table
     for context in range(start, stop):
         for child in range(first_child[context], first_child[context + 1]):
             backed_off = np.float64(backoff[context]) * prob[suffix[child]]
-            gain = worth[context] * prob[child] * math.log(prob[child] / backed_off)
+            gain = worth[context] * (prob[child] - backed_off)
             worth[child] = gain if worth[child] >= floor else DROP

@@ -4,14 +4,13 @@ p(w | h) = (count(hw) - loss(hw)) / total(h) + gamma(h) p(w | h'), where gamma(h
 total(h) that the n-grams of h lose. An n-gram that is not kept loses its whole count.
 """
 
-import math
 from collections.abc import Mapping
 
 import numpy as np
 
 from asr.jit import kernel
 from asr.lm.discounting import AdjustedCounts
-from asr.lm.table import BEGIN, LOG_ZERO, Flags, Floats, NgramModel, NgramTable
+from asr.lm.table import BEGIN, Flags, NgramModel, NgramTable
 from asr.lm.workspace import Workspace
 
 
@@ -25,8 +24,8 @@ def interpolate(
 ) -> None:
     """Fill `model` with plain probabilities and backoffs, for `take_logs` to finish."""
     nodes = model.nodes(1)
-    count = adjusted.count[nodes].astype(float)
-    own = (count - adjusted.loss[nodes]).clip(0) * keep[nodes] / count.sum()
+    count = adjusted.counts[nodes].astype(float)
+    own = (count - adjusted.losses[nodes]).clip(0) * keep[nodes] / count.sum()
     uniform = keep[nodes].copy()  # What is lost goes evenly to the text's words and <unk>.
     uniform[BEGIN] = uniform[seen_words:] = False
     unigrams = (own + uniform * (1 - own.sum()) / uniform.sum()) * (1 - sum(extra_words.values()))
@@ -35,11 +34,6 @@ def interpolate(
     model.table.log_prob[nodes] = unigrams / unigrams[keep[nodes]].sum()
     for order in range(1, model.order):
         space.run(_interpolate, model.nodes(order), model.table, adjusted, keep)
-
-
-def take_logs(model: NgramModel, space: Workspace) -> None:
-    for values in (model.table.log_prob, model.table.backoff):
-        space.run(_take_logs, slice(1, len(values)), values)
 
 
 @kernel
@@ -59,10 +53,3 @@ def _interpolate(
         for child in children:
             own = max(np.float64(count[child]) - loss[child], 0.0) * keep[child]
             prob[child] = own / total + gamma * prob[suffix[child]]
-
-
-@kernel
-def _take_logs(start: int, stop: int, values: Floats) -> None:
-    for at in range(start, stop):
-        value = np.float64(values[at])
-        values[at] = min(math.log(value) / math.log(10), 0.0) if value > 0 else LOG_ZERO

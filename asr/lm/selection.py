@@ -3,7 +3,7 @@
 import numpy as np
 
 from asr.errors import InputError
-from asr.jit import kernel
+from asr.jit import bare_kernel, kernel
 from asr.lm.table import SPECIAL_WORDS, Flags, Floats, Ints, NgramModel, NgramTable, Offsets
 from asr.lm.trie import blank_model
 from asr.lm.workspace import Workspace
@@ -63,6 +63,13 @@ def compact(model: NgramModel, keep: Flags, space: Workspace) -> NgramModel:
     return smaller
 
 
+@kernel
+def add_to_suffixes(start: int, stop: int, table: NgramTable, counts: Floats) -> None:
+    """Run from the top order down, this makes each count include the n-grams that end in it."""
+    for node in range(start, stop):
+        counts[table.suffix[node]] += counts[node]
+
+
 def _find_floor(worth: Floats, nodes: slice, room: int, space: Workspace) -> tuple[int, int]:
     """The rank to beat for a place among `room`, and how many places are left for its equals.
 
@@ -78,7 +85,7 @@ def _find_floor(worth: Floats, nodes: slice, room: int, space: Workspace) -> tup
     return floor, room
 
 
-@kernel
+@bare_kernel
 def _rank(bits: int) -> int:
     """A float's bits as a number that sorts as the floats do."""
     return bits + (1 << 31) if bits >= 0 else -1 - bits

@@ -3,8 +3,10 @@
 The n-grams form a trie, numbered breadth first. Node 0 is the empty n-gram, word `w` is node
 `w + 1`, and the children of a node are adjacent and sorted by word. So each order is one range of
 nodes, and the nodes below the top order, which alone can be contexts, come first.
+The prefix and the suffix of every n-gram are in the table too.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from asr.jit import kernel
+from asr.jit import bare_kernel, kernel
 
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float32]
@@ -26,6 +28,7 @@ SPECIAL_WORDS = ("<unk>", "<s>", "</s>")
 UNKNOWN, BEGIN, END = range(3)
 ROOT = 0
 LOG_ZERO = -99.0  # How ARPA files spell an impossible event.
+LN_10 = math.log(10)
 MAX_NGRAMS = 2**31 - 2
 KENLM_ORDERS = range(2, 7)
 
@@ -35,7 +38,7 @@ class NgramTable(NamedTuple):
 
     word: Ints  # Per node: its last word.
     log_prob: Floats  # Per node: of that word after the others.
-    suffix: Ints  # Per node: its longest proper suffix that is a node.
+    suffix: Ints  # Per node: the n-gram less its first word.
     backoff: Floats  # Per context.
     first_child: Ints  # Per context, and one more: children end where the next node's begin.
 
@@ -82,7 +85,7 @@ class NgramModel:
         return log_prob
 
 
-@kernel
+@bare_kernel
 def find_child(table: NgramTable, context: int, word: int) -> int:
     """The node that extends `context` by `word`, or -1."""
     if context == ROOT:
@@ -98,7 +101,7 @@ def find_child(table: NgramTable, context: int, word: int) -> int:
     return int(low) if table.word[low] == word else -1
 
 
-@kernel
+@bare_kernel
 def look_up(table: NgramTable, state: int, word: int) -> tuple[float, int]:
     """log10 p(word | state), and the node of the longest n-gram that matched."""
     penalty = 0.0
@@ -110,7 +113,7 @@ def look_up(table: NgramTable, state: int, word: int) -> tuple[float, int]:
     return penalty + table.log_prob[node], node
 
 
-@kernel
+@bare_kernel
 def advance(table: NgramTable, state: int, word: int) -> tuple[float, int]:
     """log10 p(word | state), and the next state: the shortest context that predicts the same."""
     log_prob, node = look_up(table, state, word)
@@ -123,9 +126,17 @@ def advance(table: NgramTable, state: int, word: int) -> tuple[float, int]:
 
 
 @kernel
-def spell_nodes(table: NgramTable, start: int, rows: Ints) -> None:
-    """Fill `rows` with the words of the nodes from `start` on, which are all of one order."""
-    order = rows.shape[1]
+def take_logs(start: int, stop: int, values: Floats) -> None:
+    """Turn plain probabilities into the table's logarithms."""
+    for at in range(start, stop):
+        value = np.float64(values[at])
+        values[at] = min(math.log(value) / LN_10, 0.0) if value > 0 else LOG_ZERO
+
+
+@kernel
+def spell_nodes(start: int, stop: int, table: NgramTable, order: int) -> Ints:
+    """A row of words for each of these nodes, which are all of one order."""
+    rows = np.empty((stop - start, order), np.int32)
     path = np.full(order, start)
     for column in range(order - 2, -1, -1):
         path[column] = np.searchsorted(table.first_child, path[column + 1], side="right") - 1
@@ -137,3 +148,4 @@ def spell_nodes(table: NgramTable, start: int, rows: Ints) -> None:
                 path[column] += 1
             node = path[column]
             rows[row, column] = table.word[node]
+    return rows

@@ -7,18 +7,20 @@ first words are gathered from all runs and sorted together, and make a subtree o
 
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from asr.errors import InputError
 from asr.jit import kernel
-from asr.lm.table import MAX_NGRAMS, ROOT, Ints, NgramModel, NgramTable, Offsets, find_child
+from asr.lm.table import MAX_NGRAMS, ROOT, Ints, NgramModel, NgramTable, Offsets, look_up
 from asr.lm.workspace import Workspace, release_pages
 from asr.progress import track
 
 _ROWS_PER_PART = 1 << 18  # About what the processor's cache holds.
 _MAX_PARTS = 256
+_SEARCHES = 256
 
 
 class Run(NamedTuple):
@@ -122,24 +124,26 @@ def _sort_part(rows: Ints) -> tuple[Ints, Offsets]:
     return rows, _count_nodes(rows)
 
 
-@kernel
-def _sort_by_column(rows: Ints, column: int, result: Ints) -> Offsets:
+def _sort_by_column(rows: Ints, column: int, result: Ints) -> Ints:
     """A stable counting sort. Returns where the rows of each value end."""
-    largest = 0
-    for row in range(len(rows)):
-        largest = max(largest, rows[row, column])
-    places = np.zeros(largest + 2, np.int64)
-    for row in range(len(rows)):
-        places[np.uint32(rows[row, column] + 1)] += 1
-    for value in range(largest):
-        places[value + 1] += places[value]
-    for row in range(len(rows)):
-        key = np.uint32(rows[row, column])
-        place = np.uint64(places[key])
-        places[key] += 1
-        for each in range(rows.shape[1]):
-            result[place, each] = rows[row, each]
+    keys = rows.view(np.uint32)[:, column]
+    places = np.zeros(int(keys.max(initial=0)) + 2, np.int32)
+    whole_row = np.dtype([("cells", np.int32, rows.shape[1])])  # Moves in one step.
+    _distribute(keys, rows.view(whole_row).ravel(), places, result.view(whole_row).ravel())
     return places[:-1]
+
+
+@kernel
+def _distribute(keys: NDArray[np.uint32], items: Any, places: Ints, result: Any) -> None:
+    tallies = places[1:]
+    for at in range(len(keys)):
+        tallies[keys[at]] += 1
+    for key in range(1, len(places)):
+        places[key] += places[key - 1]
+    for at in range(len(keys)):
+        key = keys[at]
+        result[np.uint32(places[key])] = items[at]
+        places[key] += 1
 
 
 @kernel
@@ -183,10 +187,35 @@ def _fill(
 
 @kernel
 def _link_suffixes(start: int, stop: int, table: NgramTable) -> None:
-    for context in range(start, stop):
-        for child in range(table.first_child[context], table.first_child[context + 1]):
-            shorter, node = context, -1
-            while node < 0:
-                shorter = table.suffix[shorter]
-                node = find_child(table, shorter, table.word[child])
-            table.suffix[child] = node
+    """Find each child's word among the children of its context's suffix.
+
+    Every step of a binary search waits for memory, so a batch of searches take turns.
+    """
+    word, _, suffix, _, first_child = table
+    contexts, sizes, waiting = np.empty((3, _SEARCHES), np.uint32)
+    context = start
+    for first in range(first_child[start], first_child[stop], _SEARCHES):
+        batch = min(_SEARCHES, first_child[stop] - first)
+        found, wanted = suffix[first : first + batch], word[first : first + batch]
+        for at in range(batch):
+            while first_child[context + 1] <= first + at:
+                context += 1
+            contexts[at], waiting[at] = suffix[context], at
+        for at in range(batch):
+            found[at] = first_child[contexts[at]]
+            sizes[at] = first_child[contexts[at] + 1] - found[at]
+            if contexts[at] == ROOT:
+                found[at], sizes[at] = wanted[at] + 1, 1
+        active = batch
+        while active:
+            turns, active = active, 0
+            for turn in range(turns):
+                at = waiting[turn]
+                half = sizes[at] >> 1
+                found[at] += half * (word[np.uint32(found[at] + half)] <= wanted[at])
+                sizes[at] -= half
+                waiting[active] = at
+                active += sizes[at] > 1
+        for at in range(batch):
+            if sizes[at] == 0 or word[found[at]] != wanted[at]:  # Only in an unfinished table.
+                found[at] = look_up(table, contexts[at], wanted[at])[1]

@@ -4,14 +4,18 @@ from collections.abc import Iterator, Sequence
 from typing import IO, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from asr.files import MAX_LINE_CHARS
-from asr.jit import kernel
+from asr.jit import bare_kernel, kernel
 from asr.lm.table import Bytes, Ints, Offsets
 
 SPACE, TAB, NEWLINE, RETURN = b" \t\n\r"
 _BLOCK_BYTES = 1 << 22
 _MAX_LINE_BYTES = 4 * MAX_LINE_CHARS
+
+
+Wide = NDArray[np.int64]
 
 
 class WordIndex(NamedTuple):
@@ -26,7 +30,7 @@ class CodedLines(NamedTuple):
     words: list[str]  # In order of first use.
     tokens: Ints
     line_starts: Offsets  # In `tokens`, and one more.
-    index: WordIndex
+    word_index: WordIndex
 
 
 def code_lines(text: bytes) -> CodedLines:
@@ -46,7 +50,12 @@ def code_lines(text: bytes) -> CodedLines:
 
 def index_words(words: Sequence[str]) -> WordIndex:
     """An index in which distinct `words` have their positions as numbers."""
-    return code_lines(" ".join([*words, "\n"]).encode()).index
+    return code_lines(" ".join([*words, "\n"]).encode()).word_index
+
+
+def wide(data: Bytes) -> Wide:
+    """A view whose item `i` is the eight bytes from byte `i` on, the first being the lowest."""
+    return np.ndarray(len(data) - 7, "<i8", data, strides=(1,))
 
 
 def read_blocks(stream: IO[bytes]) -> Iterator[bytes]:
@@ -56,13 +65,13 @@ def read_blocks(stream: IO[bytes]) -> Iterator[bytes]:
         yield block if block.endswith(b"\n") else block + b"\n"
 
 
-@kernel
+@bare_kernel
 def is_space(byte: int) -> bool:
     """ASCII white space, which alone separates words for KenLM."""
     return byte <= SPACE and (byte == SPACE or TAB <= byte <= RETURN)
 
 
-@kernel
+@bare_kernel
 def find_word(index: WordIndex, data: Bytes, start: int) -> tuple[int, int]:
     """The slot that holds, or would hold, the word at `start`; and where the word ends."""
     slots, spellings, starts = index

@@ -1,0 +1,135 @@
+"""Linear interpolation of several models, stored as one backoff model.
+
+Every n-gram of any model gets exactly the weighted mean of their probabilities, and backoffs are
+then set so that each context sums to one. A model gives nothing to a word that it lacks.
+"""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+import numpy as np
+
+from asr.errors import InputError
+from asr.jit import kernel
+from asr.lm.backoffs import normalise_unigrams, set_backoffs
+from asr.lm.perplexity import encode_text, score_tokens
+from asr.lm.shards import TextShard
+from asr.lm.table import (
+    LN_10,
+    ROOT,
+    UNKNOWN,
+    Ints,
+    NgramModel,
+    NgramTable,
+    advance,
+    spell_nodes,
+    take_logs,
+)
+from asr.lm.trie import Run, build_trie, keep_run, make_run
+from asr.lm.workspace import DEFAULT_MEMORY, Workspace
+
+_MAX_EM_STEPS = 1000
+_EM_TOLERANCE = 1e-6
+_MIN_FITTED_WEIGHT = 1e-4  # A model that the dev text has no use for still gives its words.
+
+
+def mix(
+    models: Sequence[NgramModel],
+    weights: Sequence[float] | None = None,
+    *,
+    memory: int | str = DEFAULT_MEMORY,
+) -> NgramModel:
+    """The mixture of `models`, of any orders and vocabularies.
+
+    Weights are equal unless given, and are scaled to sum to one. Weight 0 leaves a model out.
+    """
+    shares = _shares(len(models), weights)
+    parts = [(model, share) for model, share in zip(models, shares, strict=True) if share > 0]
+    space = Workspace(memory)
+    mixed = _union([model for model, _ in parts], space)
+    states = space.zeros(len(mixed.table.backoff), np.int32)
+    for model, share in parts:
+        numbers = np.array([model.word_ids.get(word, -1) for word in mixed.words], np.int32)
+        for order in range(mixed.order):
+            space.run(_add, mixed.nodes(order), mixed.table, model.table, numbers, share, states)
+    space.run(take_logs, slice(1, mixed.size + 1), mixed.table.log_prob)
+    normalise_unigrams(mixed)
+    set_backoffs(mixed, space)
+    return mixed
+
+
+def fit_weights(models: Sequence[NgramModel], text: Iterable[str] | TextShard) -> list[float]:
+    """The weights under which the mixture best predicts `text`, by expectation maximisation.
+
+    Words that no model has are left out.
+    """
+    weights = np.array(_shares(len(models), None))
+    shard = encode_text(text)
+    scores = [score_tokens(model, shard) for model in models]
+    probs = np.array([10**each.log_probs * ~each.unknown for each in scores])
+    probs = np.ascontiguousarray(probs[:, probs.any(axis=0)])
+    for _ in range(_MAX_EM_STEPS):
+        previous, weights = weights, weights * (probs @ (1 / (weights @ probs))) / probs.shape[1]
+        if np.abs(weights - previous).max() < _EM_TOLERANCE:
+            break
+    return _shares(len(models), weights.clip(_MIN_FITTED_WEIGHT).tolist())
+
+
+def _shares(count: int, weights: Sequence[float] | None) -> list[float]:
+    if count == 0:
+        raise InputError("there are no models to mix; give at least one")
+    given = [1.0] * count if weights is None else list(weights)
+    if len(given) != count:
+        raise InputError(f"{len(given)} weights for {count} models; give one for each")
+    if not (min(given) >= 0 and 0 < sum(given) < math.inf):
+        raise InputError(f"weights {given} cannot be used; give numbers of 0 or more, not all 0")
+    return [weight / sum(given) for weight in given]
+
+
+def _union(models: list[NgramModel], space: Workspace) -> NgramModel:
+    """A blank model with the n-grams of all."""
+    numbers: dict[str, int] = {}
+    top_order = max(model.order for model in models)
+    runs = []
+    for model in models:
+        cells = np.array(
+            [numbers.setdefault(word, len(numbers)) + 1 for word in model.words], np.int32
+        )
+        for order in range(2, model.order + 1):
+            spell = partial(
+                _spell, table=model.table, order=order, cells=cells, width=top_order + 1
+            )
+            runs += [keep_run(run, space) for run in space.blocks(spell, model.nodes(order))]
+    return build_trie(runs, list(numbers), top_order, space).model
+
+
+def _spell(start: int, stop: int, table: NgramTable, order: int, cells: Ints, width: int) -> Run:
+    words = spell_nodes(start, stop, table, order)
+    if start < len(table.backoff):  # A context comes with the n-grams that extend it.
+        words = words[np.diff(table.first_child[start : stop + 1]) == 0]
+    rows = np.zeros((len(words), width), np.int32)
+    rows[:, :order] = cells.take(words)
+    return make_run(rows)
+
+
+@kernel
+def _add(
+    start: int,
+    stop: int,
+    mixed: NgramTable,
+    part: NgramTable,
+    numbers: Ints,
+    share: float,
+    states: Ints,
+) -> None:
+    """Add `part`'s share to the children's probabilities. `states` are `part`'s, per context."""
+    for context in range(start, stop):
+        state = ROOT if context == ROOT else states[context]
+        for child in range(mixed.first_child[context], mixed.first_child[context + 1]):
+            word = numbers[mixed.word[child]]
+            log_prob, next_state = advance(part, state, max(word, UNKNOWN))
+            if word >= 0:
+                mixed.log_prob[child] += share * math.exp(log_prob * LN_10)
+            if child < len(states):
+                states[child] = next_state

@@ -1,0 +1,200 @@
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from asr.errors import InputError
+from asr.lm import (
+    arpa_writer,
+    encode_sentences,
+    estimate,
+    load_kenlm,
+    read_arpa,
+    word_index,
+    workspace,
+    write_arpa,
+)
+from tests.asr.lm.reference import (
+    arpa_entries,
+    assert_identical,
+    assert_same_entries,
+    backoff_log_prob,
+    entries,
+    small_models,
+)
+
+# In SRILM's manner: an opening blank line, no <unk>, and backoffs only where they are needed.
+SRILM = r"""
+\data\
+ngram 1=4
+ngram 2=3
+ngram 3=2
+
+\1-grams:
+-0.60206	</s>
+-99	<s>	-0.30103
+-0.30103	a	-1.5e-01
+-0.60206	b\c	0.25
+
+\2-grams:
+-0.2	<s> a	-0.1
+-0.4	a b\c
+-0.3	b\c </s>
+
+\3-grams:
+-0.05	<s> a b\c
+-12.5	<s> a a
+
+\end\
+"""
+
+
+def read(tmp_path, text):
+    (tmp_path / "m.arpa").write_bytes(text.encode() if isinstance(text, str) else text)
+    return read_arpa(tmp_path / "m.arpa")
+
+
+@given(small_models(), st.sampled_from(["m.arpa", "m.arpa.gz"]))
+def test_round_trip(model, name):
+    with tempfile.TemporaryDirectory() as folder:
+        write_arpa(model, Path(folder, name))
+        assert_same_entries(entries(read_arpa(Path(folder, name))), entries(model), 2e-6)
+
+
+def test_round_trip_in_many_blocks(trigram, tmp_path, monkeypatch):
+    monkeypatch.setattr(word_index, "_BLOCK_BYTES", 9000)
+    monkeypatch.setattr(workspace, "_BLOCK_NODES", 777)
+    write_arpa(trigram, tmp_path / "m.arpa")
+    assert_same_entries(arpa_entries(tmp_path / "m.arpa"), entries(trigram), 2e-6)
+    assert_same_entries(
+        entries(read_arpa(tmp_path / "m.arpa", memory="1M")), entries(trigram), 2e-6
+    )
+
+
+def test_words_of_any_length_survive(tmp_path):
+    model = estimate(encode_sentences(["x" * size + " ز" * 2 for size in (*range(1, 60), 5000)]), 3)
+    write_arpa(model, tmp_path / "m.arpa")
+    assert_same_entries(arpa_entries(tmp_path / "m.arpa"), entries(model))
+    assert_same_entries(entries(read_arpa(tmp_path / "m.arpa")), entries(model))
+
+
+def test_reads_what_lmplz_writes(sentences, lmplz):
+    path = lmplz(sentences, 4)
+    assert_same_entries(entries(read_arpa(path)), arpa_entries(path), 1e-6)
+
+
+def test_reads_and_rewrites_what_srilm_writes(tmp_path):
+    model = read(tmp_path, SRILM)
+    expected = {**arpa_entries(tmp_path / "m.arpa"), ("<unk>",): (-99, 0)}
+    expected["a", "a"] = -0.15 - 0.30103, 0  # The suffix of a trigram, which KenLM needs.
+    assert_same_entries(entries(model), expected)
+    write_arpa(model, tmp_path / "again.arpa")
+    assert_same_entries(arpa_entries(tmp_path / "again.arpa"), expected)
+
+
+def test_missing_contexts_and_suffixes_back_off(tmp_path):
+    text = SRILM.replace("-0.05\t<s> a b\\c", "-0.05\tb\\c a </s>")
+    model = read(tmp_path, text)
+    listed = arpa_entries(tmp_path / "m.arpa")
+    words = ["a", "b\\c"]
+    for context in [(first, second) for first in ["<s>", *words] for second in words]:
+        for word in [*words, "</s>"]:
+            expected = backoff_log_prob(listed, (*context, word))
+            assert model.log_prob(word, context) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        SRILM.replace("\n", "\r\n"),
+        "\ufeff" + SRILM.strip(),
+        "A model of the news.\n" + SRILM + "and a closing remark\n",
+        SRILM.replace("\t", "  ").replace("\n", " \n"),
+        SRILM.replace("\n\n", "\n"),
+        SRILM.replace("\n", "\n\n"),
+        SRILM.replace("=", " =   "),
+        SRILM.replace("-99", "-inf"),
+        SRILM.replace("0.25", "+2.5E-1").replace("-0.2\t", "-.2\t"),
+    ],
+)
+def test_other_spellings_give_the_same_model_and_load_in_kenlm(tmp_path, text):
+    clean = read(tmp_path, SRILM)
+    assert_identical(read(tmp_path, text), clean)
+    assert load_kenlm(tmp_path / "m.arpa").score("a b\\c") == pytest.approx(-0.2 - 0.05 - 0.3)
+
+
+@pytest.mark.parametrize(
+    "old, new, message",
+    [
+        ("-0.4\t", "-0,4\t", "line 15: the log-probability is not a number"),
+        ("-0.4\t", "nan\t", "line 15: the log-probability is not a number"),
+        ("-0.4\t", "0.4\t", "line 15: the log-probability is above 0"),
+        ("-0.4\ta b\\c", "-0.4\ta", "line 15: too few words"),
+        ("-0.4\ta b\\c", "-0.4\ta a a", "line 15: too many words"),
+        ("-0.4\ta b\\c", "-0.4\ta z", "line 15: a word is not among the unigrams"),
+        ("-0.4\ta b\\c", "-0.4\t<s> a", "line 15: the n-gram of line 14 is listed again"),
+        ("ngram 2=3", "ngram 2=4", "line 18: the header promises 4 2-grams, not 3"),
+        ("ngram 2=3", "ngram 2=99999999999999", "line 18: the header promises"),
+        ("ngram 2=3", "ngram two", "line 4: expected ngram 2=COUNT"),
+        ("ngram 3=2\n", "", "line 17: the header has no 3-grams"),
+        ("ngram 3=2\n", "ngram 3=2\nngram 4=1\n", "line 23: the 4-grams .* are missing"),
+        ("\\2-grams:", "\\3-grams:", r"line 13: expected \\2-grams:"),
+        ("\\end\\\n", "", "line 21: the file is cut short"),
+        ("\\data\\", "", r"line 1: no \\data\\"),
+    ],
+)
+def test_a_malformed_file_names_the_line(tmp_path, old, new, message):
+    with pytest.raises(InputError, match=message):
+        read(tmp_path, SRILM.replace(old, new))
+
+
+def test_every_truncation_names_a_line(tmp_path):
+    for size in range(len(SRILM) - 1):
+        with pytest.raises(InputError, match=r"m\.arpa, line \d+"):
+            read(tmp_path, SRILM[:size])
+
+
+def test_kenlm_loading_names_the_line_too(tmp_path):
+    (tmp_path / "m.arpa").write_text(SRILM.replace("-0.4", "x"))
+    with pytest.raises(InputError, match=r"m\.arpa, line 15"):
+        load_kenlm(tmp_path / "m.arpa")
+
+
+@given(st.integers(0, len(SRILM)), st.integers(0, 5), st.binary(max_size=5))
+def test_damage_gives_a_model_or_one_line(at, cut, junk):
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            model = read(Path(folder), SRILM[:at].encode() + junk + SRILM[at + cut :].encode())
+        except InputError as error:
+            assert "line" in str(error) and "\n" not in str(error)
+        else:
+            assert model.log_prob("a") <= 0
+
+
+def test_an_interrupt_keeps_the_old_file(trigram, tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    (tmp_path / "m.arpa").write_text("old")
+    monkeypatch.setattr(arpa_writer, "_format", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        write_arpa(trigram, tmp_path / "m.arpa")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.skipif(os.name != "posix", reason="limits the size of files")
+def test_a_full_disk_leaves_no_file(trigram, tmp_path):
+    import resource
+
+    write_arpa(trigram, os.devnull)  # Compile first, as that writes files too.
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, limits[1]))
+    try:
+        with pytest.raises(InputError, match="cannot write"):
+            write_arpa(trigram, tmp_path / "m.arpa")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert not list(tmp_path.iterdir())
