@@ -2,6 +2,7 @@
 
 import bz2
 import codecs
+import fcntl
 import gzip
 import hashlib
 import io
@@ -152,6 +153,22 @@ def write_text(path: PathLike) -> Iterator[IO[str]]:
             text.detach()
 
 
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Hold a lock on this file. The system releases it when its holder dies, so none goes stale."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock = path.open("a")
+    except OSError as error:
+        raise InputError(f"{path}: cannot write ({error.strerror}); choose another place") from None
+    with lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        try:
+            yield
+        finally:
+            fcntl.flock(lock, fcntl.LOCK_UN)  # Closing is not enough once workers have forked.
+
+
 def file_digest(path: PathLike) -> str:
     """The SHA-256 of a file's bytes, in hex."""
     try:
@@ -159,3 +176,8 @@ def file_digest(path: PathLike) -> str:
             return hashlib.file_digest(stream, "sha256").hexdigest()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}; check the path") from None
+
+
+def digest_of(value: Any) -> str:
+    """A short hex name for JSON-like data, for use as a cache key."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True, default=str).encode()).hexdigest()[:32]

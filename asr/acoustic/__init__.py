@@ -1,0 +1,19 @@
+"""Audio to CTC log-probabilities, and training a compact model."""
+
+from asr.acoustic.load import load_acoustic
+from asr.acoustic.model import AcousticModel
+from asr.acoustic.saved import SavedEmissions, save_emissions
+from asr.acoustic.settings import AcousticSettings, TrainingSettings
+from asr.acoustic.train import train_acoustic
+from asr.acoustic.windows import Emissions
+
+__all__ = [
+    "AcousticModel",
+    "AcousticSettings",
+    "Emissions",
+    "SavedEmissions",
+    "TrainingSettings",
+    "load_acoustic",
+    "save_emissions",
+    "train_acoustic",
+]

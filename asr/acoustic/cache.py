@@ -1,0 +1,61 @@
+"""Emissions on disk, one file a clip, so that an interrupted run loses no finished clip."""
+
+from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
+from typing import overload
+
+import numpy as np
+
+from asr.acoustic.windows import Emissions
+from asr.files import locked, write_binary
+
+
+class LazyEmissions(Sequence[Emissions]):
+    """Emissions that are read when they are asked for, and not kept."""
+
+    def __init__(self, files: Sequence[Path], read: Callable[[Path], Emissions]) -> None:
+        self.files, self.read = files, read
+
+    def __len__(self) -> int:
+        return len(self.files)
+
+    @overload
+    def __getitem__(self, index: int) -> Emissions: ...
+    @overload
+    def __getitem__(self, index: slice) -> "LazyEmissions": ...
+    def __getitem__(self, index: int | slice) -> "Emissions | LazyEmissions":
+        if isinstance(index, slice):
+            return LazyEmissions(self.files[index], self.read)
+        return self.read(self.files[index])
+
+
+def cached_emissions(
+    folder: Path,
+    model_key: str,
+    keys: Sequence[str],
+    compute: Callable[[list[int]], Iterable[tuple[int, Emissions]]],
+) -> LazyEmissions:
+    """The emissions of each key. `compute` gets the indices that are lacking, and numbers its
+    results by their place among them."""
+    files = [folder / f"{key}.npy" for key in keys]
+    if _lacking(files):
+        # Jobs of a sweep want the same clips: one computes them while the others wait.
+        with locked(folder / f"{model_key}.lock"):
+            wanted = _lacking(files)
+            for place, emissions in compute(wanted) if wanted else ():
+                with write_binary(files[wanted[place]]) as out:
+                    np.save(out, emissions)
+    return LazyEmissions(files, np.load)
+
+
+def _lacking(files: Sequence[Path]) -> list[int]:
+    """One index for each file that is absent or was cut short."""
+    return [index for file, index in {f: i for i, f in enumerate(files)}.items() if not whole(file)]
+
+
+def whole(file: Path) -> bool:
+    try:
+        np.load(file, mmap_mode="r")
+    except (OSError, ValueError, EOFError):
+        return False
+    return True

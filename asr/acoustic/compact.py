@@ -1,0 +1,27 @@
+"""A compact model: a frozen public encoder and a small CTC head in one file."""
+
+from pathlib import Path
+
+from asr.acoustic.description import read_description
+from asr.acoustic.hub import ENCODER_REMEDY, find_model, model_revision
+from asr.acoustic.model import Network, NeuralModel
+from asr.acoustic.pauses import HOP
+from asr.acoustic.settings import AcousticSettings
+from asr.data.audio import SAMPLE_RATE
+from asr.errors import require_extra
+from asr.files import file_digest
+
+
+class CompactModel(NeuralModel):
+    def __init__(self, path: Path, settings: AcousticSettings) -> None:
+        self.path, self.settings = path, settings
+        self.description = read_description(path)
+        require_extra("speech", "torch", "torchaudio")
+        self.encoder = find_model(self.description.encoder, settings.revision, None, ENCODER_REMEDY)
+        identity = file_digest(path), model_revision(self.encoder), settings.arithmetic
+        super().__init__(self.description.labels, SAMPLE_RATE, HOP, identity)
+
+    def load_network(self) -> Network:
+        from asr.acoustic.compact_network import CompactNetwork
+
+        return CompactNetwork(self.path, self.description, self.encoder, self.settings)

@@ -1,0 +1,87 @@
+"""Finding a Hugging Face model's files, without torch, and offline once they are here."""
+
+import json
+import logging
+import re
+from pathlib import Path
+from typing import Any
+
+from asr.errors import InputError, require_extra
+from asr.files import digest_of, file_digest, read_lines
+
+_log = logging.getLogger(__name__)
+
+ENCODER_REMEDY = "a compact model needs it once: check the connection, or HF_ENDPOINT"
+
+_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+_SETTINGS_FILES = ["*.json", "*.model"]
+# Older models have only the second kind, which is read with torch's tensors-only loader.
+_WEIGHT_FILES = ("model*.safetensors", "pytorch_model*.bin")
+_MAX_HASHED_BYTES = 10_000_000
+
+
+def find_model(name: str, revision: str | None, adapter: str | None, remedy: str) -> Path:
+    """The folder `name`, or the hub's model of that name, downloaded if it is not here yet."""
+    if (folder := Path(name).expanduser()).is_dir():
+        if not _complete(folder, None):
+            raise InputError(f"{name}: lacks config.json or weights; give a save_pretrained folder")
+        return folder
+    if not _HUB_NAME.fullmatch(name):
+        raise InputError(f"{name}: no such folder, nor a hub name (owner/model); check the name")
+    require_extra("speech", "huggingface_hub")
+    from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
+
+    try:
+        config = try_to_load_from_cache(name, "config.json", revision=revision)
+        if isinstance(config, str) and _complete(Path(config).parent, adapter):
+            return Path(config).parent
+        # One file first: a snapshot of a model that cannot be reached fails only after retries.
+        hf_hub_download(name, "config.json", revision=revision)
+        _log.info("downloading %s, once", name)
+        extras = _SETTINGS_FILES + ([adapter_file(adapter)] if adapter else [])
+        for weights in _WEIGHT_FILES:
+            folder = Path(
+                snapshot_download(name, revision=revision, allow_patterns=[*extras, weights])
+            )
+            if _complete(folder, None):
+                return folder
+        cause = "it has no PyTorch weights"
+    except Exception as error:  # The hub's client passes on whatever its HTTP library raises.
+        cause = type(error).__name__
+    raise InputError(f"could not download {name} ({cause}); {remedy}")
+
+
+def model_revision(folder: Path) -> str:
+    """Changes when the model does: a snapshot's commit, or else a digest of the folder's files."""
+    if folder.parent.name == "snapshots":
+        return folder.name
+    files = sorted((file.name, file.stat()) for file in folder.iterdir() if file.is_file())
+    return digest_of(
+        [
+            # Hashing gigabytes of weights would take longer than reading the cached results.
+            (name, stat.st_size, stat.st_mtime_ns)
+            if stat.st_size > _MAX_HASHED_BYTES
+            else (name, file_digest(folder / name))
+            for name, stat in files
+        ]
+    )
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads("\n".join(read_lines(path)))
+    except (ValueError, RecursionError):
+        raise InputError(f"{path}: not valid JSON; save or download it again") from None
+
+
+def adapter_file(adapter: str) -> str:
+    return f"adapter.{adapter}.safetensors"
+
+
+def _complete(folder: Path, adapter: str | None) -> bool:
+    """Whether the weights are all there, which after an interrupted download they are not."""
+    needed = ["config.json", *([adapter_file(adapter)] if adapter else [])]
+    for index in folder.glob("model.safetensors.index.json"):
+        needed += read_json(index).get("weight_map", {}).values()
+    has_weights = any(any(folder.glob(pattern)) for pattern in _WEIGHT_FILES)
+    return has_weights and all((folder / name).exists() for name in needed)

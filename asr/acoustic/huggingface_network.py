@@ -1,0 +1,106 @@
+"""Running a Hugging Face CTC model."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+import transformers
+
+from asr.acoustic.pauses import is_silent
+from asr.acoustic.runtime import choose_device, choose_int8, map_on_device
+from asr.acoustic.settings import AcousticSettings
+from asr.acoustic.speedup import convert_to_int8
+from asr.acoustic.windows import Emissions, blank_frames
+from asr.data.audio import Samples
+from asr.errors import InputError
+
+_GPU_BATCH = 8
+_SHORTEST_FRAMES = 4  # Less is too short for a word, and for some models' convolutions.
+# Other models let padding reach the real frames, through a group norm or a convolution.
+_PADDING_PROOF = ("wav2vec2", "hubert", "wavlm", "unispeech", "unispeech-sat")
+
+
+class HuggingFaceNetwork:
+    def __init__(
+        self, folder: Path, labels: list[str], hop: int, settings: AcousticSettings
+    ) -> None:
+        self.folder, self.labels, self.hop = folder, labels, hop
+        self.device = choose_device(settings.device)
+        int8 = choose_int8(settings.precision, self.device)
+        self.extractor, self.model = _load(folder, settings.adapter)
+        self.model.to(self.device)
+        if int8:
+            convert_to_int8(self.model)
+        config = self.model.config
+        paddable = (
+            config.model_type in _PADDING_PROOF
+            and config.feat_extract_norm == "layer"
+            and not getattr(config, "add_adapter", False)
+            and not int8  # Its rounding would magnify the last-bit changes that padding makes.
+        )
+        wanted = settings.batch_size or (1 if self.device.type == "cpu" else _GPU_BATCH)
+        self.batch_size = wanted if paddable else 1
+
+    def run(self, batches: Iterable[list[Samples]]) -> Iterator[list[Emissions]]:
+        return map_on_device(self._emit, batches, self.device)
+
+    def _emit(self, batch: list[Samples]) -> list[Emissions]:
+        emissions = [blank_frames(len(samples) // self.hop, self.labels) for samples in batch]
+        heard = [
+            index
+            for index, samples in enumerate(batch)
+            if len(emissions[index]) >= _SHORTEST_FRAMES and not is_silent(samples)
+        ]
+        if heard:
+            for index, output in zip(heard, self._forward([batch[i] for i in heard]), strict=True):
+                emissions[index] = output
+        return emissions
+
+    @torch.inference_mode()
+    def _forward(self, batch: list[Samples]) -> list[Emissions]:
+        padding = {"padding": True, "return_attention_mask": True} if len(batch) > 1 else {}
+        inputs = self.extractor(
+            batch, sampling_rate=self.extractor.sampling_rate, return_tensors="pt", **padding
+        )
+        log_probs = self.model(**inputs.to(self.device)).logits.log_softmax(-1).cpu().numpy()
+        _, frames, columns = log_probs.shape
+        # Long clips are joined up by frame counts, so a wrong frame rate must not pass.
+        if columns != len(self.labels) or abs(frames - max(map(len, batch)) / self.hop) > 5:
+            raise InputError(
+                f"{self.folder}: its output does not fit its configuration; "
+                "save its logits yourself and use acoustic=emissions"
+            )
+        if len(batch) == 1:
+            return [log_probs[0]]
+        lengths = self.model._get_feat_extract_output_lengths(inputs["attention_mask"].sum(1))
+        return [np.array(row[:n]) for row, n in zip(log_probs, lengths.tolist(), strict=True)]
+
+
+def _load(folder: Path, adapter: str | None) -> tuple[Any, Any]:
+    library: Any = transformers
+    log = library.utils.logging
+    verbosity, bars = log.get_verbosity(), log.is_progress_bar_enabled()
+    log.set_verbosity_error()
+    log.disable_progress_bar()
+    safe = {"local_files_only": True, "trust_remote_code": False}
+    try:
+        extractor = library.AutoFeatureExtractor.from_pretrained(folder, **safe)
+        model, report = library.AutoModelForCTC.from_pretrained(
+            folder, dtype=torch.float32, weights_only=True, output_loading_info=True, **safe
+        )
+        if adapter:
+            model.load_adapter(adapter, local_files_only=True, use_safetensors=True)
+    except Exception as error:  # Each file format and each architecture raises its own kind.
+        cause = str(error).strip().split("\n")[0][:200]
+        raise InputError(
+            f"{folder}: cannot be loaded as a CTC model ({cause}); download or save it again"
+        ) from None
+    finally:
+        log.set_verbosity(verbosity)
+        if bars:
+            log.enable_progress_bar()
+    if missing := sorted(name for name in report["missing_keys"] if "masked_spec" not in name):
+        raise InputError(f"{folder}: lacks weights, such as {missing[0]}; use a fine-tuned model")
+    return extractor, model.eval()

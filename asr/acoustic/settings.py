@@ -1,0 +1,56 @@
+"""What users choose about running and training acoustic models."""
+
+from dataclasses import dataclass
+
+from asr.errors import InputError
+
+PRECISIONS = ("auto", "int8", "float32")
+
+
+@dataclass(frozen=True)
+class AcousticSettings:
+    device: str = "auto"  # auto (CUDA if there is one), cpu, cuda, cuda:1 or mps.
+    precision: str = "auto"  # auto (int8 on an x86 CPU, else float32), int8 or float32.
+    batch_size: int = 0  # Clips in a padded batch; 0 is 8 on a GPU and 1 on a CPU.
+    revision: str | None = None  # Branch, tag or commit on the hub.
+    adapter: str | None = None  # The language adapter of an MMS model, such as fas.
+
+    def __post_init__(self) -> None:
+        if self.precision not in PRECISIONS:
+            raise InputError(f"precision={self.precision}: choose {', '.join(PRECISIONS)}")
+        if not 0 <= self.batch_size <= 256:
+            raise InputError(f"batch_size={self.batch_size}: choose from 0 (automatic) to 256")
+
+    @property
+    def arithmetic(self) -> tuple[str, str]:
+        """The settings that change the emissions of a given set of weights."""
+        return self.device, self.precision
+
+
+@dataclass(frozen=True)
+class TrainingSettings:
+    encoder: str = "facebook/w2v-bert-2.0"  # Its hub name, or a folder that holds it.
+    layers: tuple[int, ...] = (10, 14)  # The encoder layers that the head reads.
+    copies: int = 3  # The most augmented copies of a clip.
+    speaker_minutes: float = 15.0  # A speaker's clips are copied only up to this total.
+    width: int = 256  # Channels of the head.
+    blocks: int = 3  # Convolution blocks of the head.
+    dropout: float = 0.15
+    epochs: int = 16
+    learning_rate: float = 0.002
+    seed: int = 0
+    device: str = "auto"  # As for recognition.
+
+    def __post_init__(self) -> None:
+        for name, low, high in (
+            ("copies", 1, 100),
+            ("speaker_minutes", 0, 1e6),
+            ("width", 8, 2048),
+            ("blocks", 0, 24),
+            ("dropout", 0, 0.9),
+            ("epochs", 1, 10_000),
+            ("learning_rate", 1e-8, 1),
+            ("seed", 0, 2**32),
+        ):
+            if not low <= getattr(self, name) <= high:
+                raise InputError(f"{name}={getattr(self, name)}: choose from {low} to {high}")
