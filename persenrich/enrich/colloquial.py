@@ -11,8 +11,10 @@ from persenrich.enrich.nominals import (
     preposition_with_clitic,
     spoken_nominal,
     with_also,
+    with_classifier,
     with_clitic,
     with_copula,
+    with_definite,
     with_object_marker,
     without_ezafe,
 )
@@ -53,8 +55,26 @@ def speak(clause: Clause, random: Random, rules: set[str]) -> list[str]:
         if text != word.text:
             rules.add("spoken_verb" if word.verb else "spoken_word")
         said.append(text)
+        if word.upos == "NOUN" and previous:
+            _mark_noun(word, previous, words[at + 1 : at + 2], said, random, rules)
         previous = word
     return said
+
+
+def _mark_noun(
+    noun: Word, previous: Word, rest: list[Word], said: list[str], random: Random, rules: set[str]
+) -> None:
+    """The classifier in سه تا بچه 'three children', and the definite in اون پسره 'that boy'."""
+    if noun.text in WORD_LISTS["units"]:
+        return
+    if previous.text in WORD_LISTS["small_numbers"] and random.random() < RATES["classifier"]:
+        said[-2] = with_classifier(said[-2]).draw(random)
+        rules.add("classifier")
+    elif previous.text in ("این", "آن") and not noun.ezafe and said[-1] in WORD_LISTS["people"]:
+        is_final = not rest or not (rest[0].verb or rest[0].text in _LEANING)
+        if is_final and random.random() < RATES["definite"]:
+            said[-1] = with_definite(said[-1])
+            rules.add("definite")
 
 
 def _move_object_to_verb(clause: Clause, random: Random) -> None:
@@ -107,6 +127,10 @@ def spoken_verb(form: VerbForm) -> Choice[str]:
     if form.verb.past == "شد" and form.tense == "bare" and not form.negated:
         prefixed = conjugate_spoken(form._replace(tense="subjunctive"))
         options += [(text, 6 * share) for text, share in prefixed]
+    if form.verb == EXISTS and person_of(form) == 2:
+        options.append((conjugate(form)[:-1], 0.06))  # نیس for نیست 'is not'
+    if form.verb.lemma == "برداشت":
+        options += [("و" + text[1:], 0.15 * share) for text, share in options]
     if form.tense == "perfect" and person_of(form) != 2:
         options.append((conjugate(form), 0.05))
     return Choice((spell(text), share) for text, share in options)

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -65,9 +64,10 @@ def _originals(shard: TextShard) -> TextShard:
     lengths = np.diff(shard.variant_starts)
     is_first = np.zeros(len(lengths), bool)
     is_first[firsts] = True
-    return replace(
-        shard,
-        tokens=shard.tokens[np.repeat(is_first, lengths)],
+    used, tokens = np.unique(shard.tokens[np.repeat(is_first, lengths)], return_inverse=True)
+    return TextShard(
+        words=[shard.words[at] for at in used],
+        tokens=tokens.astype(np.int32),
         variant_starts=np.append(0, np.cumsum(lengths[firsts])),
         weights=np.ones(len(firsts)),
         sentence_starts=np.arange(len(firsts) + 1),

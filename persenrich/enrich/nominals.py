@@ -188,6 +188,18 @@ def with_copula(host: str, person: int) -> Choice[str]:
     return _spelled([(host + "ی" * (is_open and ending[0] == "ی") + ending, 1)])
 
 
+@lru_cache(maxsize=100)
+def with_classifier(number: str) -> Choice[str]:
+    return _spelled([(f"{number} تا", 0.65), (attach(number, "تا"), 0.2), (number + "تا", 0.15)])
+
+
+def with_definite(noun: str) -> str:
+    """پسره 'the boy', آقاهه 'the man'."""
+    if _ends_in_silent_heh(noun):
+        return attach(noun, "هه")
+    return noun + ("هه" if _ends_in_vowel(noun) else "ه")
+
+
 def _then(options: Options, step: Callable[[str], Choice[str]]) -> Options:
     return [option for text, share in options for option in _scaled(step(text), share)]
 

@@ -45,6 +45,9 @@ RATES = {
     "f_power": 0.85,
     "f_bare": 0.3,
     # Register
+    "classifier": 0.6,
+    "definite": 0.4,
+    "pronoun_predicate": 0.2,
     "spoken_register": 0.95,
     "pronoun_clitic": 0.75,
     "reflexive_clitic": 0.65,

@@ -68,6 +68,11 @@ def use_pronouns(clause: Clause, random: Random, rules: set[str]) -> None:
             continue
         clause.before[at] = block
         rules.add("pronoun")
+    is_copular = clause.verb.verb.verb.past == "بود" and clause.predicate
+    if is_copular and _takes_owner(Block("predicate", clause.predicate, 0)):
+        if random.random() < RATES["pronoun_predicate"]:
+            clause.predicate = (clause.predicate[0], _other(subject, random))
+            rules.add("pronoun")
 
 
 def _other(subject: int, random: Random) -> Word:
@@ -78,6 +83,8 @@ def _other(subject: int, random: Random) -> Word:
 
 def _takes_owner(block: Block) -> bool:
     noun = block.words[block.head]
+    if noun.text in WORD_LISTS["relational_nouns"]:
+        return False
     if noun.upos != "NOUN" or any(
         word.upos in ("DET", "NUM") for word in block.words[: block.head]
     ):

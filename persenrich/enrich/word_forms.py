@@ -5,7 +5,9 @@ whole spoken paradigm gives the forms that more draws would have found, at no co
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+from typing import TypeVar
 
 from persenrich.enrich.colloquial import spoken_verb
 from persenrich.enrich.nominals import (
@@ -14,14 +16,17 @@ from persenrich.enrich.nominals import (
     with_also,
     with_clitic,
     with_copula,
+    with_definite,
     with_object_marker,
     with_plural,
 )
 from persenrich.enrich.rates import RATES
+from persenrich.enrich.tables import WORD_LISTS
 from persenrich.enrich.words import person_of
 from persenrich.text import lexicon, spell
 from persenrich.text.verbs import EXISTS, Verb, analyze_verb, forms_of
 
+T = TypeVar("T")
 Forms = Iterator[tuple[str, float]]
 
 _TENSES = {
@@ -37,8 +42,9 @@ _TENSES = {
 _SUBJECTS = (0.25, 0.19, 0.25, 0.09, 0.11, 0.11)
 _OWNERS = (0.24, 0.18, 0.33, 0.07, 0.08, 0.10)
 _NEGATED = 0.17
-_LIGHT = frozenset(("کرد", "شد", "بود", "داشت", "نمود", "گردید"))
-_SMALLEST = 1.5e-7
+_NO_OBJECT = WORD_LISTS["motion"] | {"شد", "بود", "گردید"}
+_RAREST_HOST = 0.008
+_SMALLEST = 5e-7
 
 
 def spoken_word_forms(counts: Mapping[str, float], share: float, limit: int) -> dict[str, float]:
@@ -58,25 +64,53 @@ def spoken_word_forms(counts: Mapping[str, float], share: float, limit: int) -> 
             if "AJ" in entry.tags:
                 adjectives[stem] += count
     verbs.pop(EXISTS, None)
-    forms: Counter[str] = Counter()
-    for stems, paradigm, mass in (
-        (verbs, _verb_forms, RATES["f_verb"]),
+    spoken = sum(counts.values())
+    forms = {word: RATES["f_text"] * count / spoken for word, count in counts.items()}
+    for verb, mass in _shares(verbs, RATES["f_verb"]):
+        _add(forms, "", _ranked(_verb_forms(verb)), mass)
+    for stems, paradigm, part in (
         (nouns, _noun_forms, RATES["f_noun"]),
         (adjectives, _adjective_forms, RATES["f_adj"]),
     ):
-        flattened = {stem: count ** RATES["f_power"] for stem, count in stems.items()}
-        total = sum(flattened.values())
-        for stem, count in flattened.items():
-            scale = share * mass * count / total
-            if scale > 5 * _SMALLEST:
-                for text, part in paradigm(stem):
-                    forms[text] += scale * part
-    spoken = sum(counts.values())
-    for word, count in counts.items():
-        forms[word] += share * RATES["f_text"] * count / spoken
-    kept = {w: p for w, p in forms.most_common(limit) if p > _SMALLEST and " " not in w}
+        for written, mass in _shares(stems, part):
+            for stem, rate in spoken_nominal(written).options:
+                _add(forms, stem[:-1], _endings(paradigm, _model_of(stem)), mass * rate)
+    kept: dict[str, float] = Counter()
+    for word in sorted(forms, key=forms.__getitem__, reverse=True)[:limit]:
+        if " " not in word:
+            kept[word if word in counts else spell(word)] += forms[word]
     total = sum(kept.values())
-    return {word: share * p / total for word, p in kept.items()}
+    return {word: share * mass / total for word, mass in kept.items()}
+
+
+def _shares(counts: Counter[T], mass: float) -> Iterator[tuple[T, float]]:
+    """`mass` divided by frequency, flattened because speech favours other stems than writing."""
+    flattened = {stem: count ** RATES["f_power"] for stem, count in counts.items()}
+    total = sum(flattened.values())
+    return ((stem, mass * count / total) for stem, count in flattened.items())
+
+
+def _add(
+    forms: dict[str, float], start: str, endings: list[tuple[str, float]], mass: float
+) -> None:
+    for ending, share in endings:
+        if mass * share < _SMALLEST:
+            break
+        forms[start + ending] = forms.get(start + ending, 0.0) + mass * share
+
+
+def _model_of(stem: str) -> str:
+    """A made-up word that inflects as `stem` does, which depends on the last sound alone."""
+    return "ژکژ" + ("ا" if stem.endswith("اه") else "ژ") + stem[-1]
+
+
+@cache
+def _endings(paradigm: Callable[[str], Forms], model: str) -> list[tuple[str, float]]:
+    return _ranked((text[len(model) - 1 :], share) for text, share in paradigm(model))
+
+
+def _ranked(forms: Forms) -> list[tuple[str, float]]:
+    return sorted(forms, key=lambda form: -form[1])
 
 
 def _verb_forms(verb: Verb) -> Forms:
@@ -86,35 +120,34 @@ def _verb_forms(verb: Verb) -> Forms:
             share *= _SUBJECTS[person_of(form)]
         for text, part in spoken_verb(form).options if share else ():
             yield text, share * part
-            if verb.past not in _LIGHT - {"کرد"}:
+            if verb.past not in _NO_OBJECT and share * part > _RAREST_HOST:
                 for owner, rate in ((2, 0.04), (1, 0.008), (5, 0.008), (4, 0.003)):
                     yield from _scaled(with_clitic(text, owner).options, share * part * rate)
 
 
-def _noun_forms(noun: str) -> Forms:
-    for stem, share in spoken_nominal(noun).options:
-        yield stem, share * RATES["f_bare"]
-        yield _indefinite(stem), share * 0.08
-        yield from _scaled(with_copula(stem, 2).options, share * 0.07)
-        yield from _scaled(with_object_marker(stem).options, share * 0.15)
-        yield from _scaled(with_also(stem).options, share * 0.02)
-        yield from _owned(stem, share * 0.42)
-        for plural, part in with_plural(stem).options:
-            yield plural, share * part * 0.09
-            yield plural + "ی", share * part * 0.09
-            yield plural + "یی", share * part * 0.02
-            yield from _owned(plural, share * part * 0.07)
+def _noun_forms(stem: str) -> Forms:
+    yield stem, RATES["f_bare"]
+    yield _indefinite(stem), 0.08
+    yield from _scaled(with_copula(stem, 2).options, 0.07)
+    yield from _scaled(with_object_marker(stem).options, 0.15)
+    yield with_definite(stem), 0.01
+    yield from _scaled(with_also(stem).options, 0.02)
+    yield from _owned(stem, 0.42)
+    for plural, part in with_plural(stem).options:
+        yield plural, part * 0.09
+        yield plural + "ی", part * 0.09
+        yield plural + "یی", part * 0.02
+        yield from _owned(plural, part * 0.07)
 
 
-def _adjective_forms(adjective: str) -> Forms:
-    for stem, share in spoken_nominal(adjective).options:
-        yield stem, share * RATES["f_bare"]
-        yield _indefinite(stem), share * 0.15
-        yield from _scaled(with_copula(_indefinite(stem), 2).options, share * 0.04)
-        yield spell(stem + "\u200cتر"), share * 0.04
-        for person, rate in enumerate((0.08, 0.03, 0.35, 0.02, 0.015, 0.04)):
-            yield from _scaled(with_copula(stem, person).options, share * rate)
-        yield from _owned(stem, share * 0.2)
+def _adjective_forms(stem: str) -> Forms:
+    yield stem, RATES["f_bare"]
+    yield _indefinite(stem), 0.15
+    yield from _scaled(with_copula(_indefinite(stem), 2).options, 0.04)
+    yield spell(stem + "\u200cتر"), 0.04
+    for person, rate in enumerate((0.08, 0.03, 0.35, 0.02, 0.015, 0.04)):
+        yield from _scaled(with_copula(stem, person).options, rate)
+    yield from _owned(stem, 0.2)
 
 
 def _owned(host: str, share: float) -> Forms:
