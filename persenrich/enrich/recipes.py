@@ -1,6 +1,6 @@
 """The settings of the two enrichment methods, and what they produce."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import NamedTuple
 
 from asr.errors import InputError
@@ -31,6 +31,9 @@ class PaperRecipe:
     def __post_init__(self) -> None:
         _check_count("max_variants", self.max_variants)
 
+    def for_corpus(self, words: int) -> "PaperRecipe":
+        return self
+
 
 @dataclass(frozen=True)
 class SpeechRecipe:
@@ -47,18 +50,22 @@ class SpeechRecipe:
     speech_weighting: bool = True  # more weight for sentences that already sound like speech
     word_forms: bool = True  # the model also knows spoken forms that no variant happened to use
 
-    variants: int = 12  # drawn for each sentence, at most
+    variants: int = 0  # the most drawn for a sentence; 0 is 12, and fewer for a large corpus
     spoken_share: float = 0.55  # of a sentence's weight; the rest stays with the original
     word_form_share: float = 0.3  # of the unigram distribution
     size_limit: float = 2.5  # times the n-grams of the unenriched model; 0 for no limit
 
     def __post_init__(self) -> None:
-        _check_count("variants", self.variants)
+        _check_count("variants", self.variants or 1)
         for field in fields(self):
             if field.name.endswith("_share") and not 0 <= getattr(self, field.name) < 1:
                 raise InputError(f"lm.{field.name} must be at least 0 and less than 1")
         if self.size_limit and not self.size_limit >= 1:
             raise InputError("lm.size_limit must be 1 or more, or 0 for no limit")
+
+    def for_corpus(self, words: int) -> "SpeechRecipe":
+        """The recipe with `variants` settled. More text shows more forms by itself."""
+        return replace(self, variants=self.variants or (12 if words < 10**6 else 4))
 
 
 Recipe = PaperRecipe | SpeechRecipe
