@@ -75,11 +75,11 @@ def _estimate_discounts(count_of_counts: Doubles) -> tuple[float, ...] | None:
 
 def _group(sources: list[Occurrences], nodes: slice, space: Workspace) -> _Chances:
     """A counting sort of the occurrences that fall on `nodes`."""
-    places = space.zeros(nodes.stop - nodes.start + 2, np.int32)
+    places = space.zeros(nodes.stop - nodes.start + 2, np.int32, scattered=True)
     for source in sources:
         space.scan(_tally, slice(0, len(source.nodes)), source, nodes.start, places[2:])
     np.cumsum(places, out=places)
-    weights = space.zeros(int(places[-1]), np.float32)
+    weights = space.zeros(int(places[-1]), np.float32, scattered=True)
     for source in sources:
         space.scan(_place, slice(0, len(source.nodes)), source, nodes.start, places[1:-1], weights)
     return _Chances(nodes.start, places[:-1], weights)

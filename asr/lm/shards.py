@@ -16,6 +16,7 @@ from asr.lm.word_index import code_lines, read_blocks
 from asr.parallel import ThreadExecutor
 
 _FORMAT_VERSION = 1
+_READERS = 2  # Enough threads to stay ahead of counting.
 _LINES_PER_SHARD = 20_000
 _MIN_WEIGHT, _MAX_WEIGHT = 1e-30, 1e15  # Counts are 32-bit floats.
 
@@ -119,7 +120,7 @@ def read_shards(path: PathLike, encoding: str = "utf-8") -> Iterator[TextShard]:
 def _read_utf8(path: PathLike) -> Iterator[TextShard]:
     try:
         with open_binary(path) as stream:
-            yield from ThreadExecutor().map(_encode_block, read_blocks(stream))
+            yield from ThreadExecutor(_READERS).map(_encode_block, read_blocks(stream))
     except UnicodeError:
         for _ in read_lines(path):  # The slow reader names the line and the remedy.
             pass

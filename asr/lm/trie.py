@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from asr.errors import InputError
 from asr.jit import kernel
 from asr.lm.table import MAX_NGRAMS, ROOT, Ints, NgramModel, NgramTable, Offsets, look_up
-from asr.lm.workspace import Workspace, release_pages
+from asr.lm.workspace import Workspace, ram_zeros, release_pages
 from asr.progress import track
 
 _ROWS_PER_PART = 1 << 18  # About what the processor's cache holds.
@@ -36,7 +36,7 @@ class Trie(NamedTuple):
 
 
 def make_run(rows: Ints) -> Run:
-    run = np.empty_like(rows)
+    run = ram_zeros(rows.size, np.int32).reshape(rows.shape)
     ends = _sort_by_column(rows, 0, run)
     first_words = np.flatnonzero(np.diff(ends, prepend=0))
     return Run(run, first_words.astype(np.int32), np.append(0, ends[first_words]))
@@ -118,9 +118,10 @@ def _gather(runs: list[Run], bounds: list[int], order: int) -> Iterator[Ints]:
 def _sort_part(rows: Ints) -> tuple[Ints, Offsets]:
     """The rows in order, by a radix sort, and how many nodes of each length they make."""
     spare = np.empty_like(rows)
-    for column in reversed(range(rows.shape[1] - 1)):
+    for column in reversed(range(1, rows.shape[1] - 1)):
         _sort_by_column(rows, column, spare)
         rows, spare = spare, rows
+    rows = make_run(rows).rows
     return rows, _count_nodes(rows)
 
 

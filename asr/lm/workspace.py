@@ -3,9 +3,11 @@
 import mmap
 import os
 import re
+import sys
 import tempfile
 import weakref
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,51 +15,56 @@ import numpy as np
 from numpy.typing import NDArray
 
 from asr.errors import InputError
-from asr.parallel import Executor, LocalExecutor, ThreadExecutor
+from asr.parallel import Executor, LocalExecutor, ThreadExecutor, available_cores
 
 R = TypeVar("R")
 S = TypeVar("S", bound=np.generic)
 
 DEFAULT_MEMORY = "4G"
 _MIN_SPILL_BYTES = 1 << 16
-_MIN_MAP_BYTES = 1 << 26  # Each mapped file holds a descriptor, so small arrays share one.
+# Shares of the budget. The rest is for words, blocks in hand and Python itself.
+_RAM_SHARE, _SCATTERED_SHARE, _MAPPED_SHARE = 0.35, 0.15, 0.125
+_MAPPED_ALLOWANCE = 1 << 27  # For shared libraries, which count as mapped files too.
+_SHARED_FILE_BYTES = 1 << 28  # Each mapped file holds a descriptor, so small arrays share one.
+_BUDGET_PER_THREAD = 1 << 29  # Each has blocks in hand, which must fit in what is left.
+_HUGE_PAGE = 1 << 21
 _BLOCK_NODES = 1 << 17
 _MEMORY_STATUS = Path("/proc/self/statm")
 
 # Every live mapped file, with the bytes of such files that may stay resident.
-_mapped: "weakref.WeakKeyDictionary[mmap.mmap, int]" = weakref.WeakKeyDictionary()
+_mapped: "weakref.WeakKeyDictionary[mmap.mmap, float]" = weakref.WeakKeyDictionary()
 
 
 class Workspace:
-    """Half of `memory` is for arrays in RAM; the rest for pages of spilled ones and for sorting."""
+    """The arrays and threads of one job."""
 
     def __init__(self, memory: int | str = DEFAULT_MEMORY, executor: Executor | None = None):
-        self.budget = parse_size(memory)
-        self.spilled = 0  # Bytes that went to disk.
-        local = executor if isinstance(executor, LocalExecutor) else LocalExecutor()
-        self.threads = ThreadExecutor(local.workers)
-        self.executor = self.threads if executor in (None, local) else executor or self.threads
+        self._budget = parse_size(memory)
+        self._spilled = 0
+        executor = executor or LocalExecutor()
+        workers = executor.workers if isinstance(executor, LocalExecutor) else 0
+        affordable = max(2, self._budget // _BUDGET_PER_THREAD)
+        self.threads = ThreadExecutor(min(workers or available_cores(), affordable))
+        self.executor = self.threads if isinstance(executor, LocalExecutor) else executor
         self._in_ram: weakref.WeakValueDictionary[int, NDArray[Any]] = weakref.WeakValueDictionary()
         self._spare = np.empty(0, np.uint8)
 
-    def zeros(self, size: int, dtype: type[S]) -> NDArray[S]:
+    def zeros(self, size: int, dtype: type[S], *, scattered: bool = False) -> NDArray[S]:
+        """Short-lived arrays that are written at `scattered` places have some RAM kept for them."""
         needed = size * np.dtype(dtype).itemsize
-        held = sum(array.nbytes for array in self._in_ram.values())
-        if needed < _MIN_SPILL_BYTES or held + needed <= self.budget // 2:
-            array = np.empty(size, dtype)  # Unlike np.zeros, this asks for huge pages.
-            array.fill(0)
-            self._in_ram[id(array)] = array
-            return array
-        self.spilled += needed
-        if needed >= _MIN_MAP_BYTES:
+        if self._fits(needed, _SCATTERED_SHARE if scattered else 0):
+            return self._hold(ram_zeros(size, dtype))
+        if needed >= _SHARED_FILE_BYTES // 4:
             return self._map_file(needed).view(dtype)
         if needed > len(self._spare):
-            self._spare = self._map_file(min(max(needed, self.spilled), 4 * _MIN_MAP_BYTES))
+            self._spare = self._map_file(max(needed, min(2 * self._spilled, _SHARED_FILE_BYTES)))
         taken, self._spare = self._spare[:needed], self._spare[needed + -needed % 64 :]
         return taken.view(dtype)
 
     def keep(self, array: NDArray[S]) -> NDArray[S]:
         """`array`, counted against the budget, and so perhaps moved to disk."""
+        if self._fits(array.nbytes):
+            return self._hold(array)
         kept = self.zeros(array.size, array.dtype.type).reshape(array.shape)
         kept[...] = array
         release_pages()
@@ -82,6 +89,16 @@ class Workspace:
             function(start, min(start + _BLOCK_NODES, span.stop), *arguments)
             release_pages()
 
+    def _fits(self, size: int, extra_share: float = 0) -> bool:
+        held = sum(array.nbytes for array in self._in_ram.values())
+        return size < _MIN_SPILL_BYTES or held + size <= (_RAM_SHARE + extra_share) * self._budget
+
+    def _hold(self, array: NDArray[S]) -> NDArray[S]:
+        # Views keep their base alive, and not each other, so the base tells when memory is free.
+        owner = array.base if isinstance(array.base, np.ndarray) else array
+        self._in_ram[id(owner)] = owner
+        return array
+
     def _map_file(self, size: int) -> NDArray[np.uint8]:
         try:
             # The file has no name, so even a killed process leaves nothing behind.
@@ -98,8 +115,20 @@ class Workspace:
                 f"{tempfile.gettempdir()}: cannot spill counts ({error.strerror}); "
                 "free space, set TMPDIR to another disk, or raise memory="
             ) from None
-        _mapped[pages] = self.budget // 4
+        self._spilled += size
+        _mapped[pages] = _MAPPED_SHARE * self._budget + _MAPPED_ALLOWANCE
         return np.frombuffer(pages, np.uint8)
+
+
+def ram_zeros(size: int, dtype: type[S]) -> NDArray[S]:
+    """Zeros in huge pages, which unlike the C allocator's go back to the system when freed."""
+    needed = size * np.dtype(dtype).itemsize
+    if needed < _HUGE_PAGE or sys.platform != "linux":
+        return np.zeros(size, dtype)
+    pages = mmap.mmap(-1, needed + -needed % _HUGE_PAGE, mmap.MAP_PRIVATE)
+    with suppress(OSError):  # Some kernels have no huge pages.
+        pages.madvise(mmap.MADV_HUGEPAGE, 0, needed)
+    return np.frombuffer(pages, dtype, size)
 
 
 def release_pages() -> None:
@@ -107,7 +136,7 @@ def release_pages() -> None:
     if not _mapped or not _MEMORY_STATUS.exists():
         return
     resident = int(_MEMORY_STATUS.read_text().split()[2]) * mmap.PAGESIZE
-    if resident > min(_mapped.values(), default=resident) + _MIN_MAP_BYTES * 2:
+    if resident > min(_mapped.values(), default=resident):
         for pages in list(_mapped):
             pages.madvise(mmap.MADV_DONTNEED)
 
