@@ -1,6 +1,9 @@
 """One interface for running shards of work: in this process, in several, or on a cluster."""
 
+import multiprocessing
 import os
+import signal
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor as Pool
@@ -42,7 +45,7 @@ class LocalExecutor:
             pool.shutdown(cancel_futures=True)
 
     def _pool(self, workers: int) -> Pool:
-        return ProcessPoolExecutor(workers)
+        return ProcessPoolExecutor(workers, initializer=_follow_parent)
 
 
 class ThreadExecutor(LocalExecutor):
@@ -53,6 +56,19 @@ class ThreadExecutor(LocalExecutor):
 
 
 SERIAL = LocalExecutor(workers=1)
+
+
+def _follow_parent() -> None:
+    """A worker whose parent is killed would otherwise wait for ever, holding the parent's locks."""
+
+    def exit_after_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # On Ctrl-C, only the parent has anything to say.
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    threading.Thread(target=exit_after_parent, daemon=True).start()
 
 
 def in_order(futures: Iterable[Future[R]], window: int) -> Iterator[R]:

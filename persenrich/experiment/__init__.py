@@ -1,0 +1,1 @@
+"""The stages of an experiment, their cache, its results and its report."""

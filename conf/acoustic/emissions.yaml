@@ -1,0 +1,3 @@
+# Log-probabilities or logits that another toolkit saved: acoustic.path=DIR.
+defaults:
+  - /schema/Saved@_here_

@@ -1,0 +1,14 @@
+# Build a language model.
+#
+#   persenrich build corpus=formal.txt lm=enriched order=4 out=model.arpa
+defaults:
+  - schema/Command@_here_
+  - keys/lm
+  - keys/reading
+  - keys/cache
+  - lm: enriched
+  - parser: builtin
+  - parallel: local
+  - _self_
+
+out: ???  # .arpa or .arpa.gz; .bin for a KenLM binary; .npz loads fastest here

@@ -1,0 +1,4 @@
+# @package _global_
+speech_dev: null  # transcribed speech on which each LM's decoder weights are tuned
+hotwords: null  # a file of words to favour, such as names, one on each line
+half_space: auto  # what the acoustic model writes for one: keep, space or join

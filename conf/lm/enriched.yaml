@@ -1,0 +1,3 @@
+# Weighted reorderings and colloquial forms.
+defaults:
+  - /schema/SpeechRecipe@_here_

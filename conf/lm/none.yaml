@@ -1,0 +1,3 @@
+# No language model: greedy decoding.
+defaults:
+  - /schema/NoLm@_here_

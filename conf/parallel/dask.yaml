@@ -1,0 +1,3 @@
+# A Dask cluster: parallel.address=tcp://HOST:8786.
+defaults:
+  - /schema/DaskExecutor@_here_

@@ -1,0 +1,25 @@
+import logging
+from dataclasses import dataclass
+
+from asr.decode import export_decoder
+from asr.errors import InputError
+from persenrich.cli.configure import Job
+from persenrich.cli.speech_keys import SpeechKeys
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass
+class Config(SpeechKeys):
+    out: str
+
+
+def run(job: Job[Config]) -> None:
+    config = job.config
+    if (model := config.language_model()) is None:
+        raise InputError("lm=none has nothing to export; choose baseline, enriched or external")
+    model.check()
+    recognizer = config.recognizer({})
+    settings = recognizer.decoder_settings(model)
+    export_decoder(config.out, **recognizer.sources(model), settings=settings)
+    _log.info("wrote %s, with alpha %.2f and beta %.2f", config.out, *settings.weights[:2])

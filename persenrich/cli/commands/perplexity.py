@@ -1,0 +1,41 @@
+from dataclasses import dataclass
+from typing import Any
+
+from asr.errors import InputError
+from asr.files import STANDARD_STREAM, write_text
+from persenrich.cli.configure import Job
+from persenrich.cli.keys import Paths
+from persenrich.cli.launch import Outcome
+from persenrich.cli.lm_keys import LmKeys
+from persenrich.cli.outcomes import pack, unpack
+from persenrich.cli.paths import as_sources
+from persenrich.experiment.evaluation import Evaluation
+from persenrich.experiment.names import short_names
+from persenrich.experiment.report import tabulate
+from persenrich.experiment.report.tables import PERPLEXITY_COLUMNS, display_table, results_csv
+from persenrich.experiment.terminal import print_table
+
+
+@dataclass
+class Config(LmKeys):
+    text: Paths
+    out: str | None
+
+
+def run(job: Job[Config]) -> list[dict[str, Any]]:
+    config = job.config
+    if (model := config.language_model()) is None:
+        raise InputError("lm=none has no perplexity; choose baseline, paper, enriched or external")
+    if not (names := short_names(as_sources(config.text))):
+        raise InputError("give text=FILE to measure perplexity on")
+    texts = {name: config.read_other(source).sentences() for name, source in names.items()}
+    return pack([Evaluation(texts).measure(job.choices["lm"], model)], origin={})
+
+
+def finish(outcomes: list[Outcome]) -> None:
+    rows, out = tabulate(unpack(outcomes)), outcomes[0].job.config.out
+    if out:
+        with write_text(out) as stream:
+            stream.write(results_csv(rows))
+    if out != STANDARD_STREAM:
+        print_table(display_table(rows, PERPLEXITY_COLUMNS))

@@ -1,0 +1,37 @@
+from dataclasses import dataclass, field
+
+from persenrich.cli.configure import Job
+from persenrich.cli.keys import Paths
+from persenrich.cli.paths import as_sources
+from persenrich.experiment.terminal import print_table
+from persenrich.syntax import NetworkSettings, TrainSettings, train_syntax
+
+_FILE_KEYS = ("treebanks", "other_treebanks", "dev", "text")
+
+
+@dataclass
+class Config:
+    treebanks: Paths
+    other_treebanks: Paths
+    dev: Paths
+    text: Paths
+    marked: str | None
+    encoder: str | None
+    encoding: str
+    out: str
+    treebank_repeats: int = TrainSettings.treebank_repeats
+    network: NetworkSettings = field(default_factory=lambda: TrainSettings().network)
+    teacher: NetworkSettings = field(default_factory=lambda: TrainSettings().teacher)
+
+
+def run(job: Job[Config]) -> None:
+    given = {key: value for key, value in vars(job.config).items() if hasattr(TrainSettings(), key)}
+    given |= {key: as_sources(given[key]) for key in _FILE_KEYS}
+    accuracy = train_syntax(TrainSettings(**given), job.config.out)
+    measures = list(dict.fromkeys(measure for scores in accuracy.values() for measure in scores))
+    lines = [
+        [name, *(f"{scores[measure]:.1f}" if measure in scores else "" for measure in measures)]
+        for name, scores in accuracy.items()
+    ]
+    if lines:
+        print_table([["test set", *measures], *lines])

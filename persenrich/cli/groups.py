@@ -1,0 +1,35 @@
+"""The dataclasses behind the options of each config group."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class NoLm:
+    """Greedy decoding alone."""
+
+
+def option_schemas(group: str) -> tuple[type, ...]:
+    """Imports are late, so that a command pays only for the groups that it has."""
+    if group == "lm":
+        from persenrich.enrich import PaperRecipe, SpeechRecipe
+        from persenrich.experiment.models import Baseline, External
+
+        return NoLm, Baseline, PaperRecipe, SpeechRecipe, External
+    if group == "parser":
+        from persenrich.syntax import ParserSettings
+
+        return (ParserSettings,)
+    if group == "acoustic":
+        from persenrich.cli.acoustic_options import Compact, HuggingFace, Saved
+
+        return Compact, HuggingFace, Saved
+    if group == "decoder":
+        from asr.decode import DecoderSettings
+
+        return (DecoderSettings,)
+    if group == "parallel":
+        from asr.parallel import LocalExecutor
+        from persenrich.experiment.cluster import DaskExecutor
+
+        return LocalExecutor, DaskExecutor
+    return ()

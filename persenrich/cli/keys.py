@@ -1,0 +1,29 @@
+"""The types of the settings that commands share. Their defaults and comments are in conf/keys."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from persenrich.cli.paths import as_sources
+from persenrich.experiment.cache import Cache
+from persenrich.experiment.corpus import Text
+
+Paths = Any  # One path, a list of them, or null: a union that OmegaConf cannot declare.
+Option = Any  # The settings dataclass of the option that is chosen in a group.
+
+
+@dataclass
+class ReadingKeys:
+    encoding: str
+    column: str | None
+
+    def read(self, paths: Paths, normalized: bool = False) -> Text:
+        return Text(as_sources(paths), self.encoding, self.column, normalized)
+
+
+@dataclass
+class CacheKeys:
+    cache: str | None
+
+    def open_cache(self) -> Cache:
+        return Cache(Path(self.cache)) if self.cache else Cache()

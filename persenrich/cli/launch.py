@@ -1,0 +1,89 @@
+"""Running a sweep's jobs here or through a Hydra launcher, so that one failure stops no other."""
+
+import logging
+import tempfile
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from omegaconf import DictConfig, OmegaConf
+
+from asr.errors import InputError
+from asr.files import atomic_path
+from persenrich.cli.configure import Job
+from persenrich.cli.console import set_up_console
+from persenrich.experiment.cache import read_json, write_json
+
+_log = logging.getLogger(__name__)
+
+Run = Callable[[Job[Any]], Any]
+
+
+@dataclass(frozen=True)
+class Outcome:
+    job: Job[Any]
+    value: Any = None  # what the command's `run` returned: a JSON value
+    error: str | None = None
+
+
+def run_jobs(run: Run, jobs: list[Job[Any]], config: DictConfig) -> list[Outcome]:
+    if config.hydra.runtime.choices["hydra/launcher"] != "basic":
+        return _launch(run, jobs, config)
+    if len(jobs) == 1:
+        return [Outcome(jobs[0], run(jobs[0]))]
+    return [_attempt(run, jobs, number) for number in range(len(jobs))]
+
+
+def _attempt(run: Run, jobs: list[Job[Any]], number: int) -> Outcome:
+    job = jobs[number]
+    name = f"job {number + 1}/{len(jobs)}"
+    _log.info("%s: %s", name, " ".join(f"{key}={value}" for key, value in job.varied.items()))
+    try:
+        return Outcome(job, run(job))
+    except InputError as error:
+        _log.error("%s failed: %s", name, error)
+        return Outcome(job, error=str(error))
+    except BrokenPipeError:
+        raise
+    except Exception as error:
+        _log.exception("%s failed", name)
+        return Outcome(job, error=f"{type(error).__name__}: {error}")
+
+
+def _launch(run: Run, jobs: list[Job[Any]], config: DictConfig) -> list[Outcome]:
+    """Outcomes come back as files, because a launcher returns none once a job has been killed."""
+    from hydra._internal.callbacks import Callbacks
+    from hydra.core.global_hydra import GlobalHydra
+    from hydra.core.hydra_config import HydraConfig
+    from hydra.core.plugins import Plugins
+    from hydra.types import HydraContext
+
+    HydraConfig.instance().set_config(config)
+    logs = Path(OmegaConf.select(config, "hydra.sweep.dir")).absolute()
+    logs.mkdir(parents=True, exist_ok=True)
+    _log.info("launching %d jobs, with their logs in %s", len(jobs), logs)
+    with tempfile.TemporaryDirectory(dir=logs) as folder:
+        task = partial(_launched_job, run, jobs, Path(folder), _log.getEffectiveLevel())
+        context = HydraContext(GlobalHydra.instance().config_loader(), Callbacks(config))
+        launcher = Plugins.instance().instantiate_launcher(context, task, config)
+        lost = f"the job was killed, or never started; see {logs}"
+        try:
+            launcher.launch([[f"+job_number={n}"] for n in range(len(jobs))], initial_job_idx=0)
+        except Exception as error:
+            lost += f" ({str(error).strip().splitlines()[0]})"
+        files = [Path(folder, f"{number}.json") for number in range(len(jobs))]
+        return [
+            Outcome(job, *read_json(file)) if file.exists() else Outcome(job, error=lost)
+            for job, file in zip(jobs, files, strict=True)
+        ]
+
+
+def _launched_job(
+    run: Run, jobs: list[Job[Any]], folder: Path, level: int, config: DictConfig
+) -> None:
+    set_up_console(level)
+    outcome = _attempt(run, jobs, config.job_number)
+    with atomic_path(folder / f"{config.job_number}.json") as scratch:
+        write_json(scratch, [outcome.value, outcome.error])

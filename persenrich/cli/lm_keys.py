@@ -1,0 +1,56 @@
+"""The settings of every command that makes a language model. See conf/keys/lm.yaml."""
+
+from dataclasses import dataclass
+
+from persenrich.cli.groups import NoLm
+from persenrich.cli.keys import CacheKeys, Option, Paths, ReadingKeys
+from persenrich.cli.paths import as_sources
+from persenrich.experiment.corpus import Text
+from persenrich.experiment.models import LanguageModel, LmSettings
+from persenrich.experiment.workspace import Workspace
+
+
+@dataclass
+class LmKeys(ReadingKeys, CacheKeys):
+    corpus: Paths
+    normalized: bool
+    order: int
+    seed: int
+    dev: Paths
+    mix: Paths
+    mix_weights: tuple[float, ...]
+    min_counts: tuple[float, ...]
+    max_ngrams: int | None
+    max_words: int | None
+    memory: str
+    text_encoding: str
+    text_column: str | None
+    lm: Option
+    parser: Option
+    parallel: Option
+
+    def workspace(self) -> Workspace:
+        return Workspace(self.open_cache(), self.parallel, self.memory)
+
+    def read_other(self, paths: Paths) -> Text:
+        """Text besides the corpus, which seldom comes from the same place or in the same form."""
+        sources = as_sources(paths)
+        return Text(sources, self.text_encoding, self.text_column, self.normalized, "text_")
+
+    def language_model(self) -> LanguageModel | None:
+        if isinstance(self.lm, NoLm):
+            return None
+        settings = LmSettings(
+            self.lm,
+            self.order,
+            self.parser,
+            self.seed,
+            self.min_counts,
+            self.max_ngrams,
+            self.max_words,
+            tuple(map(self.read_other, as_sources(self.mix))),
+            self.mix_weights,
+            self.read_other(self.dev) if self.dev else None,
+        )
+        text = self.read(self.corpus, self.normalized)
+        return LanguageModel.of(text if text.sources else None, settings, self.workspace())

@@ -1,0 +1,52 @@
+"""Checks on a job's files that can be made before any work."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from asr.errors import InputError
+from asr.files import STANDARD_STREAM
+from persenrich.text import corpus_files
+
+_TEXT_KEYS = ("input", "corpus", "text", "dev", "mix", "treebanks", "other_treebanks")
+_OTHER_KEYS = ("speech", "speech_dev", "audio", "reference", "hypothesis", "hotwords", "marked")
+_GROUPS = ("lm", "parser", "acoustic")
+
+
+def as_sources(value: object) -> tuple[str, ...]:
+    """An input setting, which may be one path, a list of them or null."""
+    values = value if isinstance(value, list | tuple) else [] if value is None else [value]
+    if any(isinstance(item, list | tuple | dict) or item == "" for item in values):
+        raise InputError(f"{value!r} is not a path; give one path, or a list such as [a,b]")
+    return tuple(map(str, values))
+
+
+def input_files(config: object) -> Iterator[Path]:
+    """Every file that the settings name for reading."""
+    for key in _TEXT_KEYS:
+        yield from corpus_files(as_sources(getattr(config, key, None)))
+    for key in _OTHER_KEYS:
+        yield from map(Path, as_sources(getattr(config, key, None)))
+    for group in _GROUPS:
+        for key in ("path", "valency"):
+            if path := getattr(getattr(config, group, None), key, None):
+                yield Path(path)
+
+
+def check_paths(config: object, read_once: bool) -> None:
+    """Refuse an output that is an input or cannot be written, and a stream that is read twice."""
+    inputs = list(input_files(config))
+    streams = [path for path in inputs if str(path) == STANDARD_STREAM or path.is_fifo()]
+    if streams and not (read_once and len(set(streams)) == len(streams)):
+        raise InputError(f"{streams[0]}: a stream can be read only once; save it to a file")
+    out = getattr(config, "out", None)
+    if out in (None, STANDARD_STREAM):
+        return
+    if not out:
+        raise InputError("out= is empty; name a file or folder")
+    target = Path(out)
+    if target.is_file() and any(path.exists() and target.samefile(path) for path in inputs):
+        raise InputError(f"{out} is also an input; choose another out=")
+    nearest = next(path for path in (target, *target.absolute().parents) if path.exists())
+    if not os.access(nearest, os.W_OK) or (nearest != target and not nearest.is_dir()):
+        raise InputError(f"{out}: cannot write in {nearest}; choose another out=")

@@ -1,0 +1,148 @@
+"""Results of stages, stored under a hash of everything that they depend on.
+
+An entry is a folder, `<cache>/<stage>/<key>/`. It is built under a lock and another name, and it
+lists the checksum of each of its files, so a reader sees it whole and sound or builds it again.
+"""
+
+import json
+import logging
+import os
+import re
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeVar, cast, get_args
+
+from asr.errors import InputError
+from asr.files import digest_of, file_digest, locked
+
+T = TypeVar("T")
+
+Stage = Literal[
+    "text", "trees", "sentences", "models", "emissions", "weights", "scores", "training"
+]
+STAGES: tuple[Stage, ...] = get_args(Stage)
+
+_log = logging.getLogger(__name__)
+_CHECKSUMS = "checksums.json"
+_VALUE = "value.json"
+_OWN_NAME = re.compile(r"\.?[0-9a-f]{32,64}(\.[\w.]+)?")
+
+
+def default_folder() -> Path:
+    if chosen := os.environ.get("PERSENRICH_CACHE"):
+        return Path(chosen)
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "persenrich"
+
+
+def fingerprint(*parts: object) -> str:
+    """A key for JSON values and settings dataclasses, whose names and fields both count."""
+    return digest_of(parts)
+
+
+class Usage(NamedTuple):
+    stage: Stage
+    entries: int
+    size: int  # bytes
+
+
+@dataclass(frozen=True)
+class Cache:
+    root: Path = field(default_factory=default_folder)
+
+    def __post_init__(self) -> None:
+        # Workers may have another working directory.
+        object.__setattr__(self, "root", Path(self.root).absolute())
+
+    def folder(self, stage: Stage, key: str, build: Callable[[Path], object]) -> Path:
+        """The entry's folder. If need be, `build` first fills an empty one with files."""
+        entry = self.root / stage / key
+        if _is_sound(entry):
+            return entry
+        try:
+            with locked(lock := entry.with_suffix(".lock")):
+                if not _is_sound(entry):
+                    _build(entry, build)
+                # Whoever still waits for this lock finds the entry made.
+                lock.unlink(missing_ok=True)
+        except OSError as error:
+            raise InputError(
+                f"{self.root}: cannot write to the cache ({error.strerror or error}); "
+                "free space, run `persenrich cache clear`, or choose another with cache=DIR"
+            ) from None
+        return entry
+
+    def value(self, stage: Stage, key: str, compute: Callable[[], T]) -> T:
+        """A JSON value, computed only if it is not stored."""
+        folder = self.folder(stage, key, lambda new: write_json(new / _VALUE, compute()))
+        return cast(T, read_json(folder / _VALUE))
+
+    def existing(self, stage: Stage, key: str) -> Path:
+        """The folder of an entry that an earlier step made."""
+        entry = self.root / stage / key
+        if not _is_sound(entry):
+            raise InputError(
+                f"{entry}: gone from the cache; run again without clearing it, "
+                "and on a cluster choose a cache=DIR that every worker can read"
+            )
+        return entry
+
+    def usage(self) -> list[Usage]:
+        return [_usage(stage, list(_own_paths(self.root / stage))) for stage in STAGES]
+
+    def clear(self, stages: tuple[Stage, ...] = STAGES) -> None:
+        """Delete the entries of `stages`, and nothing else that lies in the folder."""
+        for stage in stages:
+            for path in list(_own_paths(self.root / stage)):
+                if path.is_dir():
+                    shutil.rmtree(path)
+                else:
+                    path.unlink(missing_ok=True)
+            with suppress(OSError):
+                (self.root / stage).rmdir()
+
+
+def write_json(path: Path, value: object) -> None:
+    path.write_text(json.dumps(value, ensure_ascii=False), encoding="utf-8")
+
+
+def read_json(path: Path) -> Any:
+    return json.loads(path.read_bytes())
+
+
+def _is_sound(entry: Path) -> bool:
+    try:
+        checksums = read_json(entry / _CHECKSUMS)
+        return bool(checksums) and all(file_digest(entry / n) == s for n, s in checksums.items())
+    except (OSError, ValueError, AttributeError, InputError):
+        return False
+
+
+def _build(entry: Path, build: Callable[[Path], object]) -> None:
+    if entry.exists():
+        _log.warning("%s is damaged; building it again", entry)
+        shutil.rmtree(entry)
+    scratch = entry.with_suffix(".partial")
+    shutil.rmtree(scratch, ignore_errors=True)  # A killed run may have left one.
+    scratch.mkdir()
+    try:
+        build(scratch)
+        write_json(scratch / _CHECKSUMS, {p.name: file_digest(p) for p in scratch.iterdir()})
+        scratch.rename(entry)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _own_paths(folder: Path) -> Iterator[Path]:
+    if folder.is_dir():
+        for path in folder.iterdir():
+            if _OWN_NAME.fullmatch(path.name) and not path.is_symlink():
+                yield path
+
+
+def _usage(stage: Stage, paths: list[Path]) -> Usage:
+    files = [file for path in paths for file in (path, *path.rglob("*")) if file.is_file()]
+    finished = [path for path in paths if path.suffix not in (".lock", ".partial")]
+    return Usage(stage, len(finished), sum(file.stat().st_size for file in files))

@@ -1,0 +1,157 @@
+"""Text files, cut into shards that depend on the text alone and never on the workers."""
+
+import hashlib
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from asr.errors import InputError
+from asr.files import PathLike
+from asr.progress import track
+from persenrich.experiment.cache import Cache
+from persenrich.text import corpus_files, lm_sentences, read_paragraphs
+
+# About 60,000 words: a second of parsing, which is all that a killed run loses.
+SHARD_CHARS = 300_000
+
+_SHARD_FILE = "shard.txt"
+_READING_KEY = re.compile(r"\b(?:encoding|column)=")
+
+
+class Place(NamedTuple):
+    file: str
+    number: int  # a line of text, or a tree of a treebank
+
+
+class Shard(NamedTuple):
+    text: str  # paragraphs, one a line; or trees in CoNLL-U
+    places: list[Place]  # where each came from
+
+
+@dataclass(frozen=True)
+class Text:
+    """Files, folders or globs in any corpus format, and how to read them."""
+
+    sources: PathLike | tuple[PathLike, ...]
+    encoding: str = "utf-8"
+    column: str | None = None  # holds the text in CSV, TSV and JSONL
+    normalized: bool = False  # already one sentence a line, as the LM sees it
+    key_prefix: str = ""  # what the user writes before encoding= and column= for these files
+
+    def files(self) -> list[Path]:
+        return corpus_files(self.sources)
+
+    def shards(self) -> Iterator[Shard]:
+        return self._cut(
+            (line, Place(str(path), number))
+            for path in self.files()
+            for number, paragraph in self._paragraphs(path)
+            for line in paragraph.split("\n")
+        )
+
+    def tree_shards(self) -> Iterator[Shard]:
+        from persenrich.syntax import format_conllu, read_surface_trees
+
+        return self._cut(
+            (format_conllu(tree), Place(str(path), number))
+            for path in self.files()
+            for number, tree in enumerate(read_surface_trees(path, self.encoding), 1)
+        )
+
+    def sentences(self) -> list[str]:
+        """The whole text as the LM sees it."""
+        sentences = [
+            s for shard in self.shards() for s in sentences_of(shard.text, self.normalized)
+        ]
+        if not sentences:
+            raise self.no_words()
+        return sentences
+
+    def no_words(self) -> InputError:
+        names = ", ".join(map(str, self.files()[:3]))
+        return InputError(f"{names}: holds no words; give a file with at least one sentence")
+
+    def _paragraphs(self, path: Path) -> Iterator[tuple[int, str]]:
+        with keys_prefixed(self.key_prefix):
+            yield from read_paragraphs(path, self.encoding, self.column)
+
+    def _cut(self, pieces: Iterable[tuple[str, Place]]) -> Iterator[Shard]:
+        texts: list[str] = []
+        places: list[Place] = []
+        size = 0
+        for text, place in pieces:
+            if size >= SHARD_CHARS:
+                yield Shard("\n".join(texts), places)
+                texts, places, size = [], [], 0
+            texts.append(text)
+            places.append(place)
+            size += len(text)
+        if not texts:
+            raise self.no_words()
+        yield Shard("\n".join(texts), places)
+
+
+@contextmanager
+def keys_prefixed(prefix: str) -> Iterator[None]:
+    """Make a reader's advice name the setting that applies, such as text_encoding=."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(_READING_KEY.sub(prefix + r"\g<0>", str(error))) from None
+
+
+def sentences_of(shard: str, normalized: bool) -> list[str]:
+    lines = shard.split("\n")
+    if normalized:
+        return [" ".join(words) for line in lines if (words := line.split())]
+    return [sentence for line in lines for sentence in lm_sentences(line)]
+
+
+@dataclass(frozen=True)
+class StoredShard:
+    """A shard in the cache, named by its content: small enough to send to any worker."""
+
+    cache: Cache
+    key: str
+
+    @classmethod
+    def store(cls, text: str, cache: Cache) -> "StoredShard":
+        content = text.encode(errors="replace")
+        key = hashlib.sha256(content).hexdigest()[:32]
+        cache.folder("text", key, lambda folder: (folder / _SHARD_FILE).write_bytes(content))
+        return cls(cache, key)
+
+    @property
+    def path(self) -> Path:
+        return self.cache.existing("text", self.key) / _SHARD_FILE
+
+    def read(self) -> str:
+        return self.path.read_bytes().decode()
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Training text. It is copied to the cache when first needed, and later stages read the copy,
+    so a key always stands for the text that was really used."""
+
+    text: Text
+    cache: Cache
+
+    @cached_property
+    def shards(self) -> list[StoredShard]:
+        return self._store(self.text.shards())
+
+    @cached_property
+    def tree_shards(self) -> list[StoredShard]:
+        return self._store(self.text.tree_shards())
+
+    @property
+    def is_stored(self) -> bool:
+        return "shards" in vars(self)
+
+    def _store(self, shards: Iterable[Shard]) -> list[StoredShard]:
+        return [StoredShard.store(s.text, self.cache) for s in track(shards, "reading shards")]

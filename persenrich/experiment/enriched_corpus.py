@@ -1,0 +1,82 @@
+"""The enriched corpus as a file for other tools: weighted JSONL, or plain text sampled from it."""
+
+import json
+import math
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from random import Random
+
+from asr.errors import InputError
+from asr.files import PathLike, write_text
+from asr.progress import track
+from persenrich.enrich import Recipe, Variant
+from persenrich.experiment.corpus import Place, StoredShard, Text
+from persenrich.experiment.sentences import Enriched, Plain
+from persenrich.experiment.trees import ShardParser
+from persenrich.experiment.workspace import Workspace
+from persenrich.syntax import ParserSettings
+
+MAX_SAMPLES = 1000
+
+
+def write_enriched(
+    corpus: Text,
+    recipe: Recipe | None,
+    out: PathLike,
+    *,
+    samples: int | None = None,
+    parser: ParserSettings | None = None,
+    seed: int = 0,
+    workspace: Workspace | None = None,
+) -> None:
+    """Write JSONL, or with `samples`, text that has each variant `samples` times its weight.
+
+    With no recipe, the sentences are written as they are.
+    """
+    if samples is not None and not 1 <= samples <= MAX_SAMPLES:
+        raise InputError(f"samples={samples} is out of range; choose from 1 to {MAX_SAMPLES}")
+    workspace = workspace or Workspace()
+    encoder: Plain | Enriched = Plain(corpus.normalized)
+    shards, executor = corpus.shards(), workspace.executor
+    if recipe is not None:
+        trees = ShardParser(parser or ParserSettings())
+        encoder = Enriched(recipe, trees, seed)
+        shards, executor = trees.shards(corpus), trees.suited(executor)
+    tasks = ((StoredShard.store(shard.text, workspace.cache), shard.places) for shard in shards)
+    pieces = executor.map(partial(_render, encoder, samples, seed), tasks)
+    with write_text(out) as stream:
+        if not sum(map(stream.write, track(pieces, "enriching shards"))):
+            raise corpus.no_words()
+
+
+def _render(
+    encoder: Plain | Enriched, samples: int | None, seed: int, task: tuple[StoredShard, list[Place]]
+) -> str:
+    shard, places = task
+    lines: list[str] = []
+    sentences_so_far: Counter[Place] = Counter()
+    for variants in encoder.variants(shard):
+        place = places[variants[0].source]
+        sentences_so_far[place] += 1
+        if samples is None:
+            lines += _json_rows(variants, place, sentences_so_far[place])
+        else:
+            random = Random(f"{seed} {place.number} {variants[0].text}")
+            lines += _sampled(variants, samples, random.random())
+    return "".join(f"{line}\n" for line in lines)
+
+
+def _json_rows(variants: list[Variant], place: Place, sentence: int) -> Iterator[str]:
+    source = {"file": place.file, "line": place.number, "sentence": sentence}
+    for text, weight, rules, _ in variants:
+        row = {"text": text, "weight": weight, **source, "rules": rules}
+        yield json.dumps(row, ensure_ascii=False)
+
+
+def _sampled(variants: list[Variant], samples: int, offset: float) -> Iterator[str]:
+    """Systematic sampling: each count is within one of its expectation, and the total is too."""
+    for variant in variants:
+        reached = offset + variant.weight * samples
+        yield from [variant.text] * (math.floor(reached) - math.floor(offset))
+        offset = reached

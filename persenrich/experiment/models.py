@@ -1,0 +1,290 @@
+"""From a corpus and a recipe to a language model."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypedDict
+
+from asr import lm
+from asr.errors import InputError
+from asr.files import PathLike, file_digest, format_suffix
+from persenrich import enrich
+from persenrich.enrich import PaperRecipe, SpeechRecipe
+from persenrich.experiment.cache import fingerprint, read_json, write_json
+from persenrich.experiment.corpus import Corpus, Text
+from persenrich.experiment.sentences import Enriched, Plain, TrainingSentences
+from persenrich.experiment.trees import ShardParser
+from persenrich.experiment.versions import code_version
+from persenrich.experiment.workspace import Workspace
+from persenrich.syntax import ParserSettings
+from persenrich.text import ZWNJ
+
+_log = logging.getLogger(__name__)
+_MODEL_SUFFIXES = (".arpa", ".lm", ".npz")
+_PLAIN_SUFFIXES = ("", ".txt", ".text", ".norm", ".normalized", ".tok", ".fa")
+_MODEL_FILE = "model.npz"
+_SUMMARY_FILE = "summary.json"
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """Modified Kneser-Ney on the normalised sentences."""
+
+
+@dataclass(frozen=True)
+class External:
+    """A model that was built elsewhere."""
+
+    path: str  # ARPA, gzipped or not, or a KenLM binary
+
+
+@dataclass(frozen=True)
+class LmSettings:
+    recipe: Baseline | PaperRecipe | SpeechRecipe | External = field(default_factory=SpeechRecipe)
+    order: int = 3
+    parser: ParserSettings = field(default_factory=ParserSettings)
+    seed: int = 0
+    min_counts: tuple[float, ...] = ()  # for each order, the count that an n-gram needs
+    max_ngrams: int | None = None
+    max_words: int | None = None
+    mix: tuple[Text, ...] = ()  # more text, or ARPA files, to interpolate with
+    mix_weights: tuple[float, ...] = ()  # of each in `mix`; the main model gets the rest
+    dev: Text | None = None  # fits the weights, and adds the baseline to an enriched model
+
+    def __post_init__(self) -> None:
+        if not 2 <= self.order <= 6:
+            raise InputError(f"order={self.order} is not supported; use 2 to 6, which KenLM loads")
+        if weights := self.mix_weights:
+            if len(weights) != len(self.mix) or not (min(weights) >= 0 and sum(weights) <= 1):
+                raise InputError("give mix_weights= one share for each of mix=, with a sum up to 1")
+            if self.dev:
+                raise InputError("dev= fits the weights; give it or mix_weights=, not both")
+
+
+class Summary(TypedDict):
+    order: int
+    ngrams: list[int]  # of each order; empty for a KenLM binary, which does not list them
+    rules: dict[str, int]
+
+
+@dataclass(frozen=True)
+class LanguageModel:
+    """A model that is built only if something not in the cache needs it."""
+
+    corpus: Corpus | None
+    settings: LmSettings
+    workspace: Workspace
+    split_words: bool = False  # at each half-space, for an alphabet that writes a space there
+
+    @classmethod
+    def of(
+        cls,
+        corpus: Text | PathLike | None,
+        settings: LmSettings | None = None,
+        workspace: Workspace | None = None,
+    ) -> "LanguageModel":
+        """`corpus` is read at most once, so make a new model after its files change."""
+        workspace = workspace or Workspace()
+        text = corpus if corpus is None or isinstance(corpus, Text) else Text(corpus)
+        return cls(
+            Corpus(text, workspace.cache) if text else None, settings or LmSettings(), workspace
+        )
+
+    @cached_property
+    def key(self) -> str:
+        recipe = self.settings.recipe
+        if isinstance(recipe, External):
+            source: object = file_digest(recipe.path)
+        else:
+            source = self._sentences.key, _shape(recipe), self.settings.order, self.split_words
+        mixture = [other.key for other in self._others], self.settings.mix_weights, self._dev
+        code = code_version("asr/lm", "persenrich/experiment/models.py")
+        return fingerprint(source, self._limits, mixture, code)
+
+    @cached_property
+    def path(self) -> Path:
+        """A file of the model, for a decoder or for `asr.lm.read_model`."""
+        return self._given_file or self._entry / _MODEL_FILE
+
+    @cached_property
+    def summary(self) -> Summary:
+        cache = self.workspace.cache
+        return cache.value("scores", fingerprint("summary", self.key), self._summarise)
+
+    def check(self) -> None:
+        """Read the inputs now, so that a fault in them is found before any long work."""
+        _ = self.key
+
+    def build(self) -> lm.NgramModel:
+        """The model itself, which is not stored, though the steps before it are."""
+        if not self._others:
+            return self._estimate()
+        unlimited = replace(self.settings, max_ngrams=None, max_words=None)
+        main = replace(self, settings=unlimited)._estimate()
+        models = [main, *(other._estimate() for other in self._others)]
+        return self._pruned(lm.mix(models, self._weights(models), memory=self.workspace.memory))
+
+    def perplexity(self, sentences: list[str]) -> lm.Perplexity:
+        def measure() -> dict[str, Any]:
+            model = self._given_file or lm.read_model(self.path)
+            return vars(lm.measure_perplexity(model, sentences))
+
+        key = fingerprint("perplexity", self.key, sentences)
+        return lm.Perplexity(**self.workspace.cache.value("scores", key, measure))
+
+    def overlap(self, sentences: list[str]) -> float | None:
+        """The percentage of `sentences` that are in the corpus word for word."""
+        if isinstance(self.settings.recipe, External):
+            return None
+
+        def measure() -> float:
+            unseen = set(sentences)
+            for shard in self._plain.load():
+                unseen.difference_update(text for text, _ in shard.variants())
+            return 100 * sum(sentence not in unseen for sentence in sentences) / len(sentences)
+
+        key = fingerprint("overlap", self._plain.key, sentences)
+        return self.workspace.cache.value("scores", key, measure)
+
+    def baseline(self) -> "LanguageModel":
+        """The model to compare this one with: the same in all but the recipe."""
+        return replace(self, settings=replace(self.settings, recipe=Baseline()))
+
+    @property
+    def _limits(self) -> dict[str, Any]:
+        return {
+            key: getattr(self.settings, key) for key in ("min_counts", "max_ngrams", "max_words")
+        }
+
+    @property
+    def _given_file(self) -> Path | None:
+        recipe = self.settings.recipe
+        if isinstance(recipe, External) and not self._others and not any(self._limits.values()):
+            return Path(recipe.path).absolute()
+        return None
+
+    @property
+    def _source(self) -> Corpus:
+        if self.corpus is None:
+            raise InputError("give corpus=FILE to build the LM from, or use lm=none or lm=external")
+        return self.corpus
+
+    @cached_property
+    def _plain(self) -> TrainingSentences:
+        encoder = Plain(self._source.text.normalized)
+        return TrainingSentences(self._source.shards, encoder, self.workspace.executor)
+
+    @cached_property
+    def _sentences(self) -> TrainingSentences:
+        recipe = self.settings.recipe
+        if isinstance(recipe, Baseline | External):
+            return self._plain
+        parser = ShardParser(self.settings.parser)
+        shards = self._source.tree_shards if parser.reads_trees else self._source.shards
+        encoder = Enriched(recipe, parser, self.settings.seed)
+        return TrainingSentences(shards, encoder, parser.suited(self.workspace.executor))
+
+    @cached_property
+    def _others(self) -> list["LanguageModel"]:
+        """The models that this one is mixed with."""
+        alone = LmSettings(Baseline(), self.settings.order, min_counts=self.settings.min_counts)
+        others = []
+        if self.settings.dev and isinstance(self.settings.recipe, SpeechRecipe):
+            others.append(replace(self, settings=alone))
+        for text in self.settings.mix:
+            first, *rest = text.files()
+            if not rest and format_suffix(first) in _MODEL_SUFFIXES:
+                others.append(replace(self, settings=LmSettings(External(str(first)))))
+            else:
+                others.append(
+                    replace(self, corpus=Corpus(text, self.workspace.cache), settings=alone)
+                )
+        return others
+
+    @cached_property
+    def _dev(self) -> list[str]:
+        sentences = self.settings.dev.sentences() if self.settings.dev and self._others else []
+        return [each.replace(ZWNJ, " ") for each in sentences] if self.split_words else sentences
+
+    @cached_property
+    def _entry(self) -> Path:
+        def store(folder: Path) -> None:
+            model = self.build()
+            lm.write_model(model, folder / _MODEL_FILE)
+            write_json(folder / _SUMMARY_FILE, model.counts)
+
+        return self.workspace.cache.folder("models", self.key, store)
+
+    def _summarise(self) -> Summary:
+        if file := self._given_file:
+            if lm.is_kenlm_binary(file):
+                return Summary(order=lm.load_kenlm(file).order, ngrams=[], rules={})
+            counts = list(lm.read_model(file).counts)
+        else:
+            counts = read_json(self._entry / _SUMMARY_FILE)
+        is_enriched = not isinstance(self.settings.recipe, Baseline | External)
+        rules = self._sentences.rule_counts() if is_enriched else {}
+        return Summary(order=len(counts), ngrams=counts, rules=rules)
+
+    def _estimate(self) -> lm.NgramModel:
+        recipe, order, space = self.settings.recipe, self.settings.order, self.workspace
+        if isinstance(recipe, External):
+            if self.settings.min_counts:
+                raise InputError("lm=external has no counts; prune it with max_ngrams= instead")
+            return self._pruned(lm.read_model(recipe.path, memory=space.memory))
+        options: dict[str, Any] = {
+            **self._limits,
+            "memory": space.memory,
+            "executor": space.executor,
+        }
+        if isinstance(recipe, Baseline):
+            shards = _with_some_words(self._plain_shards(), self._source.text)
+            spelled = (shard.split_words(ZWNJ) if self.split_words else shard for shard in shards)
+            return lm.estimate(spelled, order, **options)
+        return enrich.estimate_recipe(
+            lambda: _with_some_words(self._sentences.load(), self._source.text),
+            order,
+            recipe,
+            split_half_spaces=self.split_words,
+            **options,
+        )
+
+    def _plain_shards(self) -> Iterator[lm.TextShard]:
+        """Normalised text is read straight from its files, unless a key stands for a copy."""
+        text = self._source.text
+        is_direct = text.normalized and not self._source.is_stored
+        if is_direct and all(format_suffix(file) in _PLAIN_SUFFIXES for file in text.files()):
+            return (shard for file in text.files() for shard in lm.read_shards(file, text.encoding))
+        return self._plain.load()
+
+    def _pruned(self, model: lm.NgramModel) -> lm.NgramModel:
+        max_ngrams, max_words = self.settings.max_ngrams, self.settings.max_words
+        if max_ngrams is None and max_words is None:
+            return model
+        return lm.prune(model, max_ngrams, max_words=max_words, memory=self.workspace.memory)
+
+    def _weights(self, models: list[lm.NgramModel]) -> list[float]:
+        if given := self.settings.mix_weights:
+            return [1 - sum(given), *given]
+        if not self._dev:
+            _log.info("mixing with equal weights; dev=FILE would fit them")
+            return [1 / len(models)] * len(models)
+        weights = lm.fit_weights(models, self._dev)
+        _log.info("mixture weights fitted on dev: %s", ", ".join(f"{w:.3f}" for w in weights))
+        return weights
+
+
+def _shape(recipe: Baseline | PaperRecipe | SpeechRecipe) -> object:
+    """The recipe without its file's name, since the sentences' key has that file's content."""
+    return replace(recipe, valency=None) if isinstance(recipe, PaperRecipe) else recipe
+
+
+def _with_some_words(shards: Iterator[lm.TextShard], text: Text) -> Iterator[lm.TextShard]:
+    words = 0
+    for shard in shards:
+        words += shard.word_count
+        yield shard
+    if not words:
+        raise text.no_words()

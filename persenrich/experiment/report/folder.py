@@ -1,0 +1,132 @@
+"""A run's folder: all of its files appear together, and an earlier run's are kept."""
+
+import fcntl
+import json
+import logging
+import os
+import shutil
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+import yaml
+
+from asr.errors import InputError
+from asr.files import PathLike
+from persenrich.experiment.cache import read_json
+from persenrich.experiment.names import file_name
+from persenrich.experiment.report.rows import Row, tabulate
+from persenrich.experiment.report.tables import results_csv, utterances_csv
+from persenrich.experiment.results import FORMAT_VERSION, RESULTS_FILE, Measurement, SystemResult
+
+_log = logging.getLogger(__name__)
+_SCRATCH = ".report.partial"
+
+
+def write_report(systems: Sequence[SystemResult], out: PathLike) -> list[Row]:
+    """Write the results, tables, figures and page to the folder `out`, and return the rows."""
+    rows = tabulate(systems)
+    files = _report_files(systems, rows)
+    try:
+        Path(out).mkdir(parents=True, exist_ok=True)
+        folder = os.open(out, os.O_RDONLY)
+        try:
+            with suppress(OSError):  # NFS locks no folders, and only concurrent runs need it.
+                fcntl.flock(folder, fcntl.LOCK_EX)
+            _publish(
+                {name: text.encode(errors="replace") for name, text in files.items()}, Path(out)
+            )
+        finally:
+            os.close(folder)
+    except OSError as error:
+        raise InputError(
+            f"{out}: cannot write ({error.strerror}); free space or choose another out="
+        ) from None
+    return rows
+
+
+def _report_files(systems: Sequence[SystemResult], rows: Sequence[Row]) -> dict[str, str]:
+    """In the order in which they appear, so that results.csv means that all is there."""
+    from persenrich.experiment.report.figures import draw_charts
+    from persenrich.experiment.report.page import render_page
+
+    charts = draw_charts(systems, rows)
+    files = {f"figures/{chart.name}.svg": chart.svg for chart in charts}
+    for system in systems:
+        for measured in system.measurements:
+            if measured.score:
+                name = f"hypotheses/{file_name(measured.test_set)}/{file_name(system.name)}.jsonl"
+                files[name] = _hypotheses(measured)
+    if any(name.startswith("hypotheses/") for name in files):
+        files["utterances.csv"] = utterances_csv(systems)
+    files["config.yaml"] = _configs(systems)
+    files["report.html"] = render_page(systems, rows, charts)
+    stored = {
+        "format": FORMAT_VERSION,
+        "files": [*files, RESULTS_FILE, "results.csv"],
+        "systems": [system.to_json() for system in systems],
+    }
+    files[RESULTS_FILE] = json.dumps(stored, ensure_ascii=False)
+    files["results.csv"] = results_csv(rows)
+    return files
+
+
+def _hypotheses(measured: Measurement) -> str:
+    scores = measured.score.utterances if measured.score else []
+    rows = (
+        {"id": score.id, "speaker": score.speaker, "text": said, "pred_text": heard}
+        for score, said, heard in zip(scores, measured.references, measured.hypotheses, strict=True)
+    )
+    return "".join(json.dumps(row, ensure_ascii=False) + "\n" for row in rows)
+
+
+def _configs(systems: Sequence[SystemResult]) -> str:
+    """A YAML document for each job."""
+    configs = [system.provenance["config"] for system in systems if "config" in system.provenance]
+    distinct = [config for at, config in enumerate(configs) if config not in configs[:at]]
+    return yaml.safe_dump_all(distinct, allow_unicode=True, sort_keys=False)
+
+
+def _publish(files: dict[str, bytes], out: Path) -> None:
+    scratch = out / _SCRATCH
+    try:
+        for name, content in files.items():
+            (scratch / name).parent.mkdir(parents=True, exist_ok=True)
+            (scratch / name).write_bytes(content)
+        present = [name for name in files if (out / name).exists()]
+        if any(
+            (out / name).is_dir() or (out / name).read_bytes() != files[name] for name in present
+        ):
+            _set_aside(list(dict.fromkeys([*reversed(present), *_earlier_files(out)])), out)
+        for name in files:
+            _move(scratch / name, out / name)
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _earlier_files(out: Path) -> list[str]:
+    try:
+        names = read_json(out / RESULTS_FILE)["files"]
+        inside = (name for name in names if (out / name).resolve().is_relative_to(out.resolve()))
+        return [name for name in inside if (out / name).is_file()]
+    except (OSError, ValueError, LookupError, TypeError):
+        return []
+
+
+def _set_aside(names: list[str], out: Path) -> None:
+    written = time.strftime("%Y-%m-%d_%H-%M-%S", time.localtime((out / names[0]).stat().st_mtime))
+    choices = (out / "earlier" / (f"{written}_{n}" if n else written) for n in count())
+    archive = next(folder for folder in choices if not folder.exists())
+    for name in names:
+        _move(out / name, archive / name)
+        if (folder := (out / name).parent) != out:
+            with suppress(OSError):
+                folder.rmdir()
+    _log.warning("%s held other results; they are now in %s", out, archive)
+
+
+def _move(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    source.replace(target)

@@ -1,0 +1,123 @@
+"""What is measured of each system, and how it is stored."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from asr.errors import InputError
+from asr.files import PathLike
+from asr.lm import Perplexity
+from asr.score import Score
+from persenrich.experiment.cache import read_json
+
+FORMAT_VERSION = 1
+RESULTS_FILE = "results.json"
+
+GREEDY = "none"
+BASELINE = "baseline"
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """One system on one test set. Text has only a perplexity, and greedy decoding only a score."""
+
+    test_set: str
+    perplexity: Perplexity | None = None
+    overlap: float | None = None  # percent of its sentences that are also in the corpus
+    score: Score | None = None
+    oracle_wer: float | None = None  # of the best hypothesis in each n-best list
+    references: list[str] = field(default_factory=list)
+    hypotheses: list[str] = field(default_factory=list)
+
+    def to_json(self) -> dict[str, Any]:
+        perplexity = self.perplexity and vars(self.perplexity)
+        score = self.score and self.score.to_json()
+        return {**vars(self), "perplexity": perplexity, "score": score}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "Measurement":
+        perplexity = stored["perplexity"] and Perplexity(**stored["perplexity"])
+        score = stored["score"] and Score.from_json(stored["score"])
+        return cls(**{**stored, "perplexity": perplexity, "score": score})
+
+
+@dataclass(frozen=True)
+class SystemResult:
+    """A language model with its decoder, or greedy decoding, on every test set."""
+
+    key: str  # the same wherever the inputs, settings and code are the same
+    lm: str
+    order: int | None = None
+    baseline: str | None = None  # the key of the system to compare it with
+    varied: dict[str, str] = field(default_factory=dict)  # other swept settings that it depends on
+    ngrams: list[int] = field(default_factory=list)  # of each order
+    rules: dict[str, int] = field(default_factory=dict)  # variants that each rule had a part in
+    weights: dict[str, float] = field(default_factory=dict)  # the decoder's
+    tuning: list[dict[str, float]] = field(default_factory=list)  # weights tried, and dev WER
+    measurements: list[Measurement] = field(default_factory=list)
+    provenance: dict[str, Any] = field(default_factory=dict)
+    error: str | None = None
+
+    @property
+    def series(self) -> str:
+        """Its name, less the order."""
+        settings = (f"{key}={value}" for key, value in self.varied.items())
+        return " ".join(["greedy" if self.lm == GREEDY else self.lm, *settings])
+
+    @property
+    def name(self) -> str:
+        lm, _, settings = self.series.partition(" ")
+        return " ".join(filter(None, [lm, f"{self.order}-gram" if self.order else "", settings]))
+
+    def on(self, test_set: str) -> Measurement | None:
+        return next((each for each in self.measurements if each.test_set == test_set), None)
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "measurements": [each.to_json() for each in self.measurements]}
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> "SystemResult":
+        measurements = [Measurement.from_json(each) for each in stored["measurements"]]
+        return cls(**{**stored, "measurements": measurements})
+
+
+def merge(results: Iterable[SystemResult]) -> list[SystemResult]:
+    """Each system once. One that several jobs share keeps the swept settings that they agree on."""
+    merged: dict[str, SystemResult] = {}
+    for result in results:
+        first = merged.setdefault(result.key, result)
+        agreed = {key: v for key, v in first.varied.items() if result.varied.get(key) == v}
+        merged[result.key] = replace(first, varied=agreed)
+    ordered = sorted(
+        merged.values(), key=lambda r: (r.lm != GREEDY, r.order or 0, r.lm != BASELINE)
+    )
+    return _named_apart(ordered)
+
+
+def _named_apart(results: list[SystemResult]) -> list[SystemResult]:
+    """Results of separate runs may differ in nothing that their names show."""
+    names = [result.name for result in results]
+    return [
+        replace(result, varied={**result.varied, "key": result.key[:6]})
+        if names.count(result.name) > 1
+        else result
+        for result in results
+    ]
+
+
+def load_results(path: PathLike) -> list[SystemResult]:
+    """The systems of an earlier run, from its folder or its results.json."""
+    file = Path(path) / RESULTS_FILE if Path(path).is_dir() else Path(path)
+    try:
+        stored = read_json(file)
+        if stored["format"] != FORMAT_VERSION:
+            raise InputError(
+                f"{file}: has format {stored['format']}, and this version reads {FORMAT_VERSION}; "
+                "use the version of persenrich that wrote it"
+            )
+        return [SystemResult.from_json(system) for system in stored["systems"]]
+    except OSError as error:
+        raise InputError(f"{file}: {error.strerror}; name the out= folder of a run") from None
+    except (ValueError, LookupError, TypeError, AttributeError):
+        raise InputError(f"{file}: not the results of a run, or damaged; run it again") from None

@@ -1,0 +1,38 @@
+"""Tables of word errors, as headings and then cells."""
+
+from collections.abc import Mapping
+
+from asr.score import Score, compare, wer_interval
+
+Table = list[list[str]]
+
+
+def summary_table(scores: Mapping[str, Score]) -> Table:
+    """Each system after the first is also tested against the first."""
+    first = next(iter(scores.values()))
+    headings = ["system", "WER", "95% interval", "CER", "strict WER"]
+    table = [[*headings, "substitutions", "deletions", "insertions", "words"]]
+    table[0] += ["errors saved %", "p"] * (len(scores) > 1)
+    for name, score in scores.items():
+        interval = "{:.2f}-{:.2f}".format(*wer_interval(score))
+        line = [name, f"{score.wer:.2f}", interval, f"{score.cer:.2f}", f"{score.strict_wer:.2f}"]
+        line += map(str, score.words)
+        if score is not first:
+            paired = compare(first, score)
+            line += [f"{paired.reduction:.1f}", f"{paired.p_value:.4f}"]
+        table.append(line)
+    return table
+
+
+def speaker_table(scores: Mapping[str, Score]) -> Table:
+    """The WER of each system for each speaker."""
+    systems = [score.by_speaker() for score in scores.values()]
+    return [["speaker", "words", *scores]] + [
+        [name, f"{own.words.length:,}", *(f"{each[name].wer:.1f}" for each in systems)]
+        for name, own in systems[0].items()
+    ]
+
+
+def confusion_table(score: Score, top: int = 20) -> Table:
+    lines = [[word.reference, word.hypothesis, str(n)] for word, n in score.confusions(top)]
+    return [["reference", "hypothesis", "times"], *lines]

@@ -1,0 +1,58 @@
+"""Hypotheses as files: the input's rows with `pred_text` added, or subtitles."""
+
+import json
+from collections.abc import Iterable, Iterator, Sequence
+
+from asr.data import Utterance, write_srt
+from asr.decode import Hypothesis
+from asr.files import PathLike, write_text
+from persenrich.experiment.speech import Recognizer
+from persenrich.text import normalize
+
+TimedWord = tuple[str, float, float]
+
+
+def write_rows(
+    clips: Sequence[Utterance],
+    lists: Iterable[list[Hypothesis]],
+    recognizer: Recognizer,
+    out: PathLike,
+    word_times: bool = False,
+    nbest: bool = False,
+) -> None:
+    # Words that were split to suit the alphabet get their half-spaces back.
+    written = normalize if recognizer.half_space == "space" else str
+    with write_text(out) as stream:
+        for clip, found in zip(clips, lists, strict=True):
+            row = {**clip.row, "pred_text": written(found[0].text)}
+            if word_times:
+                timed = _timed_words(clip, found[0], recognizer)
+                row["words"] = [{"word": word, "start": a, "end": b} for word, a, b in timed]
+            if nbest:
+                row["nbest"] = [
+                    {
+                        "text": written(h.text),
+                        "acoustic_score": h.acoustic_score,
+                        "lm_score": h.lm_score,
+                    }
+                    for h in found
+                ]
+            stream.write(json.dumps(row, ensure_ascii=False) + "\n")
+
+
+def write_subtitles(
+    clips: Sequence[Utterance],
+    lists: Iterable[list[Hypothesis]],
+    recognizer: Recognizer,
+    out: PathLike,
+) -> None:
+    pairs = zip(clips, lists, strict=True)
+    words = [word for clip, found in pairs for word in _timed_words(clip, found[0], recognizer)]
+    write_srt(sorted(words, key=lambda word: word[1]), out)
+
+
+def _timed_words(clip: Utterance, found: Hypothesis, recognizer: Recognizer) -> Iterator[TimedWord]:
+    """Times are in seconds from the start of the recording."""
+    for text, *frames in found.words:
+        start, end = (round(clip.offset + frame * recognizer.frame_seconds, 3) for frame in frames)
+        yield text, start, end

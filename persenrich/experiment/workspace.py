@@ -1,0 +1,15 @@
+"""Where stages keep their results and run their shards."""
+
+from dataclasses import dataclass, field
+
+from asr.parallel import Executor, LocalExecutor
+from persenrich.experiment.cache import Cache
+
+
+@dataclass(frozen=True)
+class Workspace:
+    """Nothing here changes a result, so none of it is part of a cache key."""
+
+    cache: Cache = field(default_factory=Cache)
+    executor: Executor = field(default_factory=LocalExecutor)
+    memory: str = "2G"  # past this, n-gram counts spill to disk
