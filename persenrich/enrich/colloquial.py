@@ -22,6 +22,7 @@ from persenrich.enrich.rates import RATES
 from persenrich.enrich.tables import WORD_LISTS, Choice
 from persenrich.enrich.words import PERSON_OF, Word, in_present, make_word, person_of
 from persenrich.text import spell
+from persenrich.text.letters import ALPHABET
 from persenrich.text.verbs import EXISTS, VerbForm, analyze_verb, conjugate, conjugate_spoken
 
 _NOMINAL = frozenset(("NOUN", "ADJ", "PRON"))
@@ -152,20 +153,19 @@ def _lean(
     if text == "آیا":
         return "spoken_word"  # Speech asks by intonation alone.
     if text in _REFLEXIVES and word.upos != "PROPN" and not word.ezafe:
-        if previous and previous.ezafe and random.random() < RATES["reflexive_clitic"]:
-            if _cliticize(previous, subject, said, random):
-                return "pronoun_clitic"
-        said.append(with_clitic("خود", subject).draw(random))
+        owned = previous if previous and previous.ezafe else None
+        may_fuse = random.random() < RATES["reflexive_clitic"]
+        if not (owned and may_fuse and _cliticize(owned, subject, said, random)):
+            said.append(with_clitic("خود", subject).draw(random))
         return "pronoun_clitic"
     if previous is None or not said:
         return None
     if word.upos == _CLITIC:
         _fuse(said, lambda host: with_clitic(host, PERSON_OF[text]), random)
         return "object_clitic"
-    if pair := SPOKEN_WORDS.get(f"{previous.text} {text}"):
-        if said[-1] in (option for option, _ in spoken_forms(previous).options):
-            said[-1] = pair.draw(random)
-            return "spoken_word"
+    if (pair := SPOKEN_WORDS.get(f"{previous.text} {text}")) and _stands_alone(previous, said):
+        said[-1] = pair.draw(random)
+        return "spoken_word"
     if text == "را":
         if previous.upos == "PROPN":
             said.append("رو")
@@ -186,6 +186,11 @@ def _lean(
     return None
 
 
+def _stands_alone(word: Word, said: list[str]) -> bool:
+    """Whether the last thing said is this word, with nothing fused to it."""
+    return any(said[-1] == option for option, _ in spoken_forms(word).options)
+
+
 def _fuse(said: list[str], rule: Callable[[str], Choice[str]], random: Random) -> None:
     before, space, host = said[-1].rpartition(" ")
     said[-1] = before + space + rule(host).draw(random)
@@ -194,7 +199,7 @@ def _fuse(said: list[str], rule: Callable[[str], Choice[str]], random: Random) -
 def _cliticize(host: Word, person: int, said: list[str], random: Random) -> bool:
     """به شما -> بهتون 'to you'; کتابِ من -> کتابم 'my book'."""
     if host.upos == "ADP" and host.text in WORD_LISTS["clitic_prepositions"]:
-        if said[-1] not in (option for option, _ in spoken_forms(host).options):
+        if not _stands_alone(host, said):
             return False
         said[-1] = preposition_with_clitic(host.text, person).draw(random)
     elif host.ezafe and host.upos in _NOMINAL:
@@ -216,6 +221,8 @@ def _fuse_copula(copula: Word, host: Word, said: list[str], random: Random) -> b
         or host.text == "هم"
     ):
         return False
+    if said[-1][-1] not in ALPHABET[:-1]:
+        return False  # A Latin word, or a final hamza.
     if person == 2:
         rate = RATES["copula_clitic"] if copula.text != "هست" else 0
     else:

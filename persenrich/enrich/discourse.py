@@ -10,37 +10,34 @@ from persenrich.enrich.words import Word, make_word
 
 PHRASES = read_choices("discourse.txt")
 
+_INDEFINITE_ROLES = ("object", "complement", "adjunct")
 _ONE = make_word("یک", "NUM")
 
 
 def add_small_words(clause: Clause, random: Random, rules: set[str]) -> None:
     """کتابی خریدم -> دیگه یک کتابی خریدم; خوب است -> خیلی خوب است 'it is very good'."""
     assert clause.verb and clause.verb.verb
-    is_copular = clause.verb.verb.verb.past in ("بود", "شد")
-    predicate = clause.predicate
-    if is_copular and predicate and predicate[0].upos == "ADJ":
-        has_degree = clause.before and clause.before[-1].role == "adverb"
-        rate = RATES["intensifier"] * (1 if clause.verb.verb.verb.past == "بود" else 0.3)
-        if not has_degree and random.random() < rate:
+    lemma, predicate = clause.verb.verb.verb.past, clause.predicate
+    has_adverb = clause.find("adverb") is not None
+    if lemma in ("بود", "شد") and predicate:
+        is_gradable = len(predicate) == 1 and predicate[0].upos == "ADJ" and not has_adverb
+        if is_gradable and random.random() < RATES["intensifier"] * (1 if lemma == "بود" else 0.3):
             clause.predicate = (_phrase("intensifier", random), *predicate)
             rules.add("small_word")
-    elif is_copular and predicate and _is_indefinite(predicate, random):
-        clause.predicate = (_ONE, *predicate)
-        rules.add("small_word")
+            return
+        if _takes_one(predicate, random):
+            clause.predicate = (_ONE, *predicate)
+            rules.add("small_word")
     for at, (role, words, head) in enumerate(clause.before):
-        if (
-            role in ("object", "complement", "adjunct")
-            and head < 2
-            and (head == 0 or words[0].upos == "ADP")
-        ):
-            if _is_indefinite(words[head:], random):
-                clause.before[at] = Block(role, (*words[:head], _ONE, *words[head:]), head + 1)
-                rules.add("small_word")
-    if random.random() < RATES["adverb"]:
-        follows = bool(clause.before) and clause.before[0].role == "subject"
+        starts_phrase = head == 0 or (head == 1 and words[0].upos == "ADP")
+        if role in _INDEFINITE_ROLES and starts_phrase and _takes_one(words[head:], random):
+            clause.before[at] = Block(role, (*words[:head], _ONE, *words[head:]), head + 1)
+            rules.add("small_word")
+    if not has_adverb and clause.find("fixed") is None and random.random() < RATES["adverb"]:
         adverb = _phrase("adverb", random)
-        if follows or adverb.text != "هم":
-            clause.before.insert(int(follows), Block("adverb", (adverb,), 0))
+        subject = clause.before[0] if clause.find("subject") == 0 else None
+        if adverb.text != "هم" or (subject and subject.words[-1].text not in ("هم", "نیز")):
+            clause.before.insert(int(bool(subject)), Block("adverb", (adverb,), 0))
             rules.add("small_word")
 
 
@@ -59,7 +56,7 @@ def _phrase(kind: str, random: Random) -> Word:
     return make_word(PHRASES[kind].draw(random), "ADV")
 
 
-def _is_indefinite(words: tuple[Word, ...], random: Random) -> bool:
+def _takes_one(words: tuple[Word, ...], random: Random) -> bool:
     """A singular noun phrase that ends in the indefinite ی, which speech doubles with یه."""
     if words[0].upos != "NOUN" or analyze_nominal(words[0].text).plural:
         return False

@@ -5,6 +5,7 @@ from random import Random
 from persenrich.enrich.clauses import Block, Clause
 from persenrich.enrich.persons import move_to_person
 from persenrich.enrich.rates import RATES
+from persenrich.enrich.subjunctive import BE, HAVE, make_subjunctive
 from persenrich.enrich.tables import WORD_LISTS, Choice
 from persenrich.enrich.words import (
     Word,
@@ -15,18 +16,14 @@ from persenrich.enrich.words import (
     person_of,
     verb_word,
 )
-from persenrich.text.verbs import EXISTS, VerbForm, analyze_verb
+from persenrich.text.verbs import EXISTS, analyze_verb
 
-_BE = analyze_verb("باشد")[0].verb
-_HAVE = analyze_verb("دارد")[0]
-_HAD = verb_word(VerbForm(_HAVE.verb, "perfect"))
 # A verb here agrees with the subject; the other words do not change.
 _MODALS = Choice(
     [
         *[("باید", 30), ("نباید", 3), ("می‌خواهد", 19), ("نمی‌خواهد", 4), ("می‌خواست", 5)],
         *[("می‌تواند", 14), ("نمی‌تواند", 8), ("می‌توانست", 2), ("نتوانست", 1.5), ("بتواند", 2)],
         *[("بذار", 3), ("قراره", 3), ("ممکنه", 3), ("بهتره", 2.5), ("می‌شه", 3), ("شاید", 2)],
-        ("اگر", 6),
     ]
 )
 _ASKS_REASON = Choice([("چرا", 6), ("چطور", 2), ("مگر", 2), ("کی", 1)])
@@ -59,7 +56,7 @@ def vary_mood(clause: Clause, is_personal: bool, random: Random, rules: set[str]
     chance = random.random()
     for rule, change, applies in (
         ("imperative", _command, is_act),
-        ("modal", add_modal, is_act),
+        ("modal", _add_modal, is_act),
         ("progressive", _make_progressive, is_act),
         ("retense", _change_tense, is_timeless),
     ):
@@ -89,7 +86,7 @@ def _is_compound_tense(clause: Clause) -> bool:
     return bool(is_be and clause.predicate and clause.predicate[-1].verb)
 
 
-def add_modal(clause: Clause, random: Random) -> bool:
+def _add_modal(clause: Clause, random: Random) -> bool:
     """رفتم -> می‌خواهم بروم 'I want to go', باید بروم 'I must go'."""
     assert clause.verb and clause.verb.verb
     form, modal = clause.verb.verb, _MODALS.draw(random)
@@ -99,40 +96,9 @@ def add_modal(clause: Clause, random: Random) -> bool:
         word = make_word("باید", "AUX")
     else:
         word = make_word(modal, "AUX")
-    if not is_subjunctive(form):
-        _make_subjunctive(clause, form._replace(negated=False))
+    make_subjunctive(clause, form._replace(negated=False))
     _insert_after_subject(clause, word)
     return True
-
-
-def personalize_modal(clause: Clause, person: int) -> bool:
-    """باید رفت 'one must go' -> باید برویم; می‌توان گفت 'one can say' -> می‌توانیم بگوییم."""
-    assert clause.verb and clause.verb.verb
-    at, form = clause.find("modal"), clause.verb.verb
-    if at is None or form.tense != "past" or person_of(form) != 2:
-        return False
-    modal = clause.before[at].words[0].text
-    if modal in WORD_LISTS["impersonal_modals"]:
-        word = verb_word(in_person(analyze_verb(modal + "د")[0], person))
-        clause.before[at] = Block("modal", (word,), 0)
-    _make_subjunctive(clause, in_person(form, person))
-    return True
-
-
-def _make_subjunctive(clause: Clause, form: VerbForm, is_command: bool = False) -> None:
-    """بروم; but compounds with کردن, verbs with a preverb, and بودن take no ب."""
-    verb = form.verb
-    if verb.lemma == "داشت":
-        clause.predicate += (_HAD,)  # داشته باشم 'that I have'
-    if verb.lemma in ("بود", "داشت"):
-        verb = _BE
-    is_bare = verb == _BE or verb.preverb or (verb.past in ("کرد", "نمود") and clause.predicate)
-    if is_command and not form.plural:
-        is_bare = is_bare or verb.past == "شد"
-        form = form._replace(verb=verb, tense="bare_imperative" if is_bare else "imperative")
-    else:
-        form = form._replace(verb=verb, tense="bare" if is_bare else "subjunctive")
-    clause.verb = verb_word(form)
 
 
 def _command(clause: Clause, random: Random) -> bool:
@@ -140,7 +106,7 @@ def _command(clause: Clause, random: Random) -> bool:
     assert clause.verb and clause.verb.verb
     form = in_person(clause.verb.verb, 4 if random.random() < 0.3 else 1)
     move_to_person(clause, person_of(form), random, set(), may_say_subject=False)
-    _make_subjunctive(clause, form._replace(negated=False), is_command=True)
+    make_subjunctive(clause, form._replace(negated=False), is_command=True)
     clause.relation = "imperative"
     return True
 
@@ -153,7 +119,7 @@ def _make_progressive(clause: Clause, random: Random) -> bool:
         return False
     is_past = random.random() < 0.3
     clause.verb = verb_word(form._replace(tense="imperfect" if is_past else "present"))
-    auxiliary = form._replace(verb=_HAVE.verb, tense="past" if is_past else "bare")
+    auxiliary = form._replace(verb=HAVE.verb, tense="past" if is_past else "bare")
     _insert_after_subject(clause, verb_word(auxiliary))
     return True
 
@@ -163,7 +129,7 @@ def _change_tense(clause: Clause, random: Random) -> bool:
     assert clause.verb and clause.verb.verb
     form = clause.verb.verb
     if form.tense in ("present", "bare"):
-        verb = _BE if form.verb == EXISTS else form.verb
+        verb = BE if form.verb == EXISTS else form.verb
         is_state = verb.lemma in ("خواست", "دانست", "توانست")
         form = form._replace(verb=verb, tense="imperfect" if is_state else "past")
     elif random.random() < 0.15:
@@ -183,7 +149,8 @@ def _ask(clause: Clause, random: Random) -> None:
         for at, block in enumerate(clause.before)
         if block.role in _ASKS_ROLE and (block.role != "subject" or person_of(form) == 2)
     ]
-    if form.verb.past == "بود" and clause.predicate and random.random() < 0.6:
+    is_copular = form.verb.past == "بود" and not _is_compound_tense(clause)
+    if is_copular and random.random() < 0.6:
         clause.predicate = (make_word(_ASKS_PREDICATE.draw(random), "PRON"),)
         clause.before = [block for block in clause.before if block.role == "subject"]
     elif askable and random.random() < 0.6:
@@ -195,5 +162,5 @@ def _ask(clause: Clause, random: Random) -> None:
 
 
 def _insert_after_subject(clause: Clause, word: Word) -> None:
-    follows = bool(clause.before) and clause.before[0].role == "subject" and word.text != "اگر"
+    follows = bool(clause.before) and clause.before[0].role == "subject"
     clause.before.insert(int(follows), Block("modal", (word,), 0))

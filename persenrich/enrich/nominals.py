@@ -86,6 +86,8 @@ def spoken_nominal(word: str) -> Choice[str]:
         return SPOKEN_WORDS[word]
     stem, plural, ending, owner = analyze_nominal(word)
     options: Options = _spoken_stems(stem)
+    if ending and not plural and stem in _INFLECTING:
+        options = [(text, share) for text, share in options if text[-1] == stem[-1]] or [(stem, 1)]
     if plural:
         options = _then(options, with_plural)
     if ending:
@@ -112,7 +114,7 @@ def _spoken_stems(stem: str) -> Options:
 
 
 _INFLECTING = frozenset(
-    "کوچک خانم آتش دهان تکه پیراهن کودک فرزند مادر پدر منزل خودرو اتومبیل سخن پاسخ پرسش".split()
+    "کوچک خانم آتش دهان تکه پیراهن کودک فرزند مادر پدر منزل خودرو اتومبیل پاسخ پرسش".split()
 )
 
 

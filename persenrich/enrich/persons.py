@@ -1,11 +1,12 @@
 """Conversation is about me and you: verbs move to the first and second person, with agreement."""
 
-from functools import cache
+from functools import cache, lru_cache
 from random import Random
 
 from persenrich.enrich.clauses import Block, Clause
 from persenrich.enrich.nominals import WRITTEN_CLITICS, analyze_nominal
 from persenrich.enrich.rates import RATES
+from persenrich.enrich.subjunctive import make_subjunctive
 from persenrich.enrich.tables import WORD_LISTS, Choice
 from persenrich.enrich.words import (
     PRONOUNS,
@@ -16,39 +17,72 @@ from persenrich.enrich.words import (
     pronoun,
     verb_word,
 )
+from persenrich.text import lexicon
+from persenrich.text.verbs import analyze_verb
 
 SPEAKERS = Choice([(0, 44), (1, 30), (3, 11), (4, 12), (5, 3)])
 
 
 def can_be_personal(clause: Clause) -> bool:
-    """Whether a person could be the subject. Prices rise, but I do not."""
-    if not (clause.verb and clause.verb.verb and clause.is_tiled):
-        return False
+    """Whether any person could be the subject of a sound clause. Prices rise, but I do not."""
+    assert clause.verb and clause.verb.verb
     form, predicate = clause.verb.verb, clause.predicate
-    if form.tense.endswith("imperative") or clause.relation == "acl":
-        return False
-    if any(block.role == "fixed" for block in clause.before):
-        return False
     texts = {word.text for word in predicate}
-    if texts & WORD_LISTS["impersonal"]:
+    if form.tense.endswith("imperative") or texts & WORD_LISTS["impersonal"]:
         return False
     if form.person < 3 or clause.find("marked_object") is not None:
         return True
-    if texts & WORD_LISTS["impersonal_elements"]:
+    if texts & WORD_LISTS["impersonal_elements"] or any(word.verb for word in predicate[:-1]):
         return False
-    if form.verb.lemma in WORD_LISTS["personal_verbs"] and not predicate:
-        return True
+    if any(
+        word.upos == "NOUN" and analyze_nominal(word.text).owner is not None for word in predicate
+    ):
+        return False  # باورم نمی‌شود 'I cannot believe it' has its person on the noun.
     if form.verb.past == "بود" and len(predicate) == 1 and predicate[0].upos == "ADJ":
         return True
-    if (at := clause.find("subject")) is None:
-        is_passive = form.verb.past in ("شد", "گردید") and any(word.verb for word in predicate)
-        return not is_passive
-    subject = clause.before[at].words[clause.before[at].head]
-    if subject.upos in ("PRON", "PROPN"):
-        return subject.text not in ("این", "آن")
-    stem = analyze_nominal(subject.text).stem
-    is_plural_person = stem.endswith("ان") and stem[:-2] in WORD_LISTS["people"]
-    return stem in WORD_LISTS["people"] or is_plural_person or form.verb.past == "کرد"
+    if (at := clause.find("subject")) is not None:
+        subject = clause.before[at]
+        return is_person(subject.words[subject.head]) or (
+            form.verb.past == "کرد" and len(predicate) == 1
+        )
+    if form.verb.past in ("شد", "گردید", "بود") and not (
+        predicate and predicate[-1].verb and form.verb.past == "بود"
+    ):
+        return False
+    return clause.find("object") is None or form.verb.lemma in WORD_LISTS["personal_verbs"]
+
+
+@lru_cache(maxsize=500_000)
+def is_person(word: Word) -> bool:
+    if word.upos in ("PRON", "PROPN"):
+        return word.text not in ("این", "آن")
+    stem = analyze_nominal(word.text).stem
+    return stem in WORD_LISTS["people"] or (stem.endswith("ان") and stem[:-2] in lexicon.words())
+
+
+def shift_persons(
+    clauses: list[Clause], is_personal: list[bool], random: Random, rules: set[str]
+) -> None:
+    """Give one person's clauses to another, all of them or none: می‌خواهد برود -> می‌خواهم بروم."""
+    forms = [clause.verb.verb if clause.verb else None for clause in clauses]
+    if forms[0] is None or not is_personal[0] or random.random() >= RATES["shift_person"]:
+        return
+    was, person = person_of(forms[0]), SPEAKERS.draw(random)
+    chain = [0]
+    for at in range(1, len(clauses)):
+        form = forms[at]
+        if form is None or (was % 3 == 2 and clauses[at].find("subject") is not None):
+            break
+        if person_of(form) == was and clauses[at].relation != "acl":
+            if not is_personal[at] or _is_impersonal(clauses[at]):
+                return
+            chain.append(at)
+    if _is_impersonal(clauses[0]):
+        if len(clauses) > 1:
+            return
+        _personalize_modal(clauses[0], person)
+    for at in chain:
+        move_to_person(clauses[at], person, random, rules, may_say_subject=at == 0)
 
 
 def move_to_person(
@@ -80,3 +114,20 @@ def _swaps(was: int, person: int) -> dict[str, Word]:
     if person % 3 != 2:
         swaps |= {PRONOUNS[same]: pronoun(2) for same in (person % 3, person % 3 + 3)}
     return swaps
+
+
+def _is_impersonal(clause: Clause) -> bool:
+    assert clause.verb and clause.verb.verb
+    form = clause.verb.verb
+    return clause.find("modal") is not None and form.tense == "past" and person_of(form) == 2
+
+
+def _personalize_modal(clause: Clause, person: int) -> None:
+    """باید رفت 'one must go' -> باید برویم; می‌توان گفت 'one can say' -> می‌توانیم بگوییم."""
+    at = clause.find("modal")
+    assert at is not None and clause.verb and clause.verb.verb
+    modal = clause.before[at].words[0].text
+    if modal in WORD_LISTS["impersonal_modals"]:
+        word = verb_word(in_person(analyze_verb(modal + "د")[0], person))
+        clause.before[at] = Block("modal", (word,), 0)
+    make_subjunctive(clause, clause.verb.verb)

@@ -19,7 +19,9 @@ def enrich(trees: Iterable[Tree], recipe: Recipe, seed: int = 0) -> Iterator[lis
     They depend on the tree and the seed alone, so any sharding gives the same corpus.
     """
     recipe = recipe.for_corpus(0)
-    valency = read_valency(recipe.valency) if isinstance(recipe, PaperRecipe) and recipe.valency else {}
+    valency = (
+        read_valency(recipe.valency) if isinstance(recipe, PaperRecipe) and recipe.valency else {}
+    )
     for source, tree in enumerate(trees):
         sentence = _sentence(tree)
         if not any(word.text for word in sentence.words):

@@ -2,9 +2,7 @@
 
 RATES = {
     # Utterances
-    "split_coordinate": 0.75,
-    "split_subordinate": 0.45,
-    "split_condition": 0.1,
+    "split": 0.85,
     "w_personal": 3,
     "w_length": 0.7,
     "w_names": 0.7,
@@ -19,7 +17,7 @@ RATES = {
     "pronoun_possessor": 0.4,
     "object_on_verb": 0.3,
     # Persons
-    "shift_person": 0.65,
+    "shift_person": 0.8,
     "say_subject": 0.3,
     # Moods
     "imperative": 0.1,

@@ -8,17 +8,17 @@ from persenrich.enrich.rates import RATES
 from persenrich.enrich.tables import WORD_LISTS
 from persenrich.enrich.words import Word
 
-# The share said after the verb. docs/enrichment.md derives these.
+# The share said after the verb: the mean of the published rate and the informal treebank's.
 POSTPOSED = {
-    "goal": 0.75,
-    "caused_goal": 0.75,
-    "complement": 0.14,
-    "adjunct": 0.14,
-    "addressee": 0.12,
-    "source": 0.09,
-    "adverb": 0.06,
-    "marked_object": 0.04,
-    "object": 0.02,
+    "goal": 0.65,
+    "caused_goal": 0.68,
+    "complement": 0.20,
+    "adjunct": 0.17,
+    "addressee": 0.11,
+    "source": 0.08,
+    "adverb": 0.08,
+    "marked_object": 0.05,
+    "object": 0.03,
     "subject": 0.03,
 }
 
@@ -29,8 +29,6 @@ _LIGHT_VERBS = ("کرد", "داد", "زد", "خورد")
 
 def reorder(clause: Clause, random: Random, rules: set[str]) -> None:
     """به خانه رفتم -> رفتم خانه 'I went home'; علی کتاب را خرید -> کتاب را علی خرید."""
-    if not clause.is_tiled:
-        return
     before = clause.before
     if len(before) > 1 and random.random() < RATES["scramble"]:
         at = random.randrange(len(before) - 1)

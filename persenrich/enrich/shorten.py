@@ -1,17 +1,26 @@
 """Speech says less than writing: it drops what is known, and points with pronouns."""
 
+from functools import lru_cache
 from random import Random
 
 from persenrich.enrich.clauses import Block, Clause
 from persenrich.enrich.nominals import analyze_nominal, without_ezafe
+from persenrich.enrich.persons import is_person
 from persenrich.enrich.rates import RATES
 from persenrich.enrich.tables import WORD_LISTS, Choice
 from persenrich.enrich.words import Word, make_word, person_of, pronoun
+from persenrich.text.verbs import analyze_verb
 
 _RA = make_word("را", "ADP")
 _THIS, _THAT = make_word("این", "PRON"), make_word("آن", "PRON")
 _SELF = make_word("خود", "PRON")
 _PERSONS = Choice(enumerate((27, 17, 38, 6, 6, 6)))
+_UNREPLACEABLE = frozenset().union(
+    *(
+        WORD_LISTS[name]
+        for name in ("relational_nouns", "question_words", "negative_words", "units")
+    )
+)
 _OBLIQUES = ("complement", "addressee", "source", "adjunct")
 
 
@@ -46,21 +55,26 @@ def use_pronouns(clause: Clause, random: Random, rules: set[str]) -> None:
             "PRON",
         ):
             continue
-        if words[head].text in WORD_LISTS["relational_nouns"]:
+        if words[head].text in _UNREPLACEABLE or words[0].text in _UNREPLACEABLE:
             continue
         chance = random.random()
         if role == "subject" and chance < RATES["pronoun_subject"]:
             is_thing = subject == 2 and random.random() < 0.4
             block = Block(role, (_THIS if is_thing else pronoun(subject),), 0)
         elif role == "marked_object" and chance < RATES["pronoun_object"]:
-            stand_in = _THIS if random.random() < 0.25 else _other(subject, random)
+            stand_in = _stand_in(words[head], subject, random)
             block = Block(role, (stand_in, _RA), 0)
-        elif role in _OBLIQUES and head == 1 and chance < RATES["pronoun_oblique"]:
-            stand_in = _THAT if words[0].text == "در" else _other(subject, random)
+        elif (
+            role in _OBLIQUES
+            and _has_plain_preposition(block)
+            and chance < RATES["pronoun_oblique"]
+        ):
+            is_personal = words[0].text in ("برای", "با") or is_person(words[head])
+            stand_in = _other(subject, random) if is_personal and words[0].text != "در" else _THAT
             block = Block(role, (words[0], stand_in), 1)
         elif _takes_owner(block) and random.random() < RATES["pronoun_possessor"]:
             owner = _PERSONS.draw(random)
-            noun = make_word(words[head].text, "NOUN", True)
+            noun = _with_ezafe(words[head])
             is_own = owner == subject and role != "subject"
             owned = (*words[:head], noun, _SELF if is_own else pronoun(owner))
             block = Block(role, (*owned, _RA) if role == "marked_object" else owned, head)
@@ -68,11 +82,25 @@ def use_pronouns(clause: Clause, random: Random, rules: set[str]) -> None:
             continue
         clause.before[at] = block
         rules.add("pronoun")
-    is_copular = clause.verb.verb.verb.past == "بود" and clause.predicate
-    if is_copular and _takes_owner(Block("predicate", clause.predicate, 0)):
-        if random.random() < RATES["pronoun_predicate"]:
-            clause.predicate = (clause.predicate[0], _other(subject, random))
-            rules.add("pronoun")
+    predicate = clause.predicate
+    is_copular = clause.verb.verb.verb.past == "بود" and not predicate[-1].verb
+    has_owner = is_copular and _takes_owner(Block("predicate", predicate, 0))
+    if has_owner and random.random() < RATES["pronoun_predicate"]:
+        clause.predicate = (predicate[0], _other(subject, random))
+        rules.add("pronoun")
+
+
+def _has_plain_preposition(block: Block) -> bool:
+    """One that a pronoun can follow, as in از او, but not in با دقت 'carefully'."""
+    role, words, head = block
+    is_manner = role == "adjunct" and words[0].text in ("با", "به") and not is_person(words[head])
+    return head == 1 and words[0].text in WORD_LISTS["clitic_prepositions"] and not is_manner
+
+
+def _stand_in(noun: Word, subject: int, random: Random) -> Word:
+    if is_person(noun):
+        return _other(subject, random)
+    return _THIS if random.random() < 0.4 else _THAT
 
 
 def _other(subject: int, random: Random) -> Word:
@@ -81,9 +109,14 @@ def _other(subject: int, random: Random) -> Word:
     return _SELF if person % 3 == subject % 3 != 2 else pronoun(person)
 
 
+def _with_ezafe(noun: Word) -> Word:
+    glide = "ی" if not noun.ezafe and noun.text.endswith("ا") else ""
+    return make_word(noun.text + glide, "NOUN", True)
+
+
 def _takes_owner(block: Block) -> bool:
     noun = block.words[block.head]
-    if noun.text in WORD_LISTS["relational_nouns"]:
+    if noun.text in _UNREPLACEABLE or _needs_complement(noun):
         return False
     if noun.upos != "NOUN" or any(
         word.upos in ("DET", "NUM") for word in block.words[: block.head]
@@ -95,16 +128,24 @@ def _takes_owner(block: Block) -> bool:
     return block.role == "marked_object" and parts.owner is None and not parts.ending
 
 
+@lru_cache(maxsize=500_000)
+def _needs_complement(noun: Word) -> bool:
+    """An infinitive, as in برای ریختنِ خون 'for the spilling of blood'."""
+    return any(form.tense == "infinitive" for form in analyze_verb(noun.text))
+
+
 def _trimmed(block: Block, rules: set[str]) -> Block:
     """The phrase up to its head, with its را: در نشستِ خبریِ امروز -> در نشست."""
     role, words, head = block
     noun = words[head]
     tail = (_RA,) if role == "marked_object" else ()
     is_whole = head + 1 + len(tail) >= len(words)
-    if is_whole or noun.upos != "NOUN" or noun.text in WORD_LISTS["relational_nouns"]:
+    if is_whole or noun.upos != "NOUN" or not noun.ezafe or noun.text in _UNREPLACEABLE:
         return block
-    if len(words) == head + 2 + len(tail) and words[head + 1].upos == "PRON":
+    if _needs_complement(noun) or (
+        len(words) == head + 2 + len(tail) and words[head + 1].upos == "PRON"
+    ):
         return block
     rules.add("trim_phrase")
-    bare = make_word(without_ezafe(noun.text), "NOUN") if noun.ezafe else noun
+    bare = make_word(without_ezafe(noun.text), "NOUN")
     return Block(role, (*words[:head], bare, *tail), head)

@@ -1,20 +1,19 @@
 """`lm=enriched`: draw ways in which someone might say each sentence, and weight them."""
 
+from itertools import pairwise
 from random import Random
 
 from persenrich.enrich.clauses import Clause, Sentence, split_by_tree
 from persenrich.enrich.colloquial import speak
 from persenrich.enrich.discourse import PHRASES, add_small_words, frame_utterance
-from persenrich.enrich.moods import add_modal, personalize_modal, vary_mood
-from persenrich.enrich.persons import SPEAKERS, can_be_personal, move_to_person
+from persenrich.enrich.moods import vary_mood
+from persenrich.enrich.persons import shift_persons
 from persenrich.enrich.rates import RATES
 from persenrich.enrich.recipes import SpeechRecipe, Variant
 from persenrich.enrich.reorder import drop_goal_prepositions, reorder
 from persenrich.enrich.shorten import shorten, use_pronouns
-from persenrich.enrich.tables import WORD_LISTS
-from persenrich.enrich.words import Word, is_subjunctive, person_of
-
-_DROPPED_OPENERS = frozenset(("و", "که", "تا", "اینکه", "آنکه"))
+from persenrich.enrich.utterances import Group, group_clauses
+from persenrich.enrich.words import Word
 
 
 def speech_variants(
@@ -22,7 +21,6 @@ def speech_variants(
 ) -> list[Variant]:
     """The original, then its variants. The weights sum to 1."""
     clauses = sentence.clauses(split_by_tree)
-    personal = list(map(can_be_personal, clauses))
     share, draws = recipe.spoken_share, recipe.variants
     if recipe.speech_weighting:
         odds = share / (1 - share) * _speech_likeness(sentence.words)
@@ -31,9 +29,10 @@ def speech_variants(
     original = " ".join(clause.text() for clause in clauses)
     weights = {original: 1 - share}
     applied: dict[str, tuple[str, ...]] = {original: ()}
+    groups = group_clauses(clauses)
     for _ in range(draws if share else 0):
         rules: set[str] = set()
-        text = _draw(clauses, personal, recipe, random, rules)
+        text = _draw(groups, recipe, random, rules)
         weights[text] = weights.get(text, 0.0) + share / draws
         applied.setdefault(text, tuple(sorted(rules)))
     return [Variant(text, weight, applied[text], source) for text, weight in weights.items()]
@@ -51,84 +50,38 @@ def _speech_likeness(words: list[Word]) -> float:
     )
 
 
-def _draw(
-    clauses: list[Clause],
-    personal: list[bool],
-    recipe: SpeechRecipe,
-    random: Random,
-    rules: set[str],
-) -> str:
+def _draw(groups: list[Group], recipe: SpeechRecipe, random: Random, rules: set[str]) -> str:
     is_spoken = recipe.colloquial and random.random() < RATES["spoken_register"]
+    cuts = [at for at in range(1, len(groups)) if recipe.split and random.random() < RATES["split"]]
+    if cuts:
+        rules.add("split")
     utterances: list[str] = []
-    said: list[str] = []
-    first = clauses[0]
-    shift: tuple[int, int] | None = None  # the person that the last clause had, and has now
-    for at, written in enumerate(clauses):
-        clause = written.copy()
-        is_first = at == 0 or (recipe.split and _can_cut(clauses[at - 1], clause, random))
-        if is_first and at:
-            utterances += _finish(said, first, recipe, is_spoken, random, rules)
-            said, shift = [], None
-            clause.opener = tuple(w for w in clause.opener if w.text not in _DROPPED_OPENERS)
-            rules.add("split")
-        if is_first:
-            first = clause
-        form = clause.verb.verb if clause.verb else None
-        if form:
-            if recipe.persons:
-                shift = _shift_person(clause, personal[at], shift, random, rules)
-            is_main = is_first and not _is_subordinate(clause)
-            if is_main and at and is_subjunctive(form) and clause.find("modal") is None:
-                add_modal(clause, random)  # The word that called for the subjunctive was cut off.
-            if recipe.shorten and clause.is_tiled:
-                shorten(clause, random, rules)
-            if recipe.moods and is_main and clause.is_tiled:
-                vary_mood(clause, personal[at], random, rules)
-            if recipe.pronouns and clause.is_tiled:
-                use_pronouns(clause, random, rules)
-            if recipe.discourse and is_spoken:
-                add_small_words(clause, random, rules)
-            if recipe.reorder:
-                reorder(clause, random, rules)
-                if is_spoken:
-                    drop_goal_prepositions(clause, random, rules)
-        said += speak(clause, random, rules) if is_spoken else [clause.text()]
-    return "\n".join(utterances + _finish(said, first, recipe, is_spoken, random, rules))
-
-
-def _is_subordinate(clause: Clause) -> bool:
-    return any(word.text in WORD_LISTS["subordinators"] for word in clause.opener)
-
-
-def _can_cut(before: Clause, clause: Clause, random: Random) -> bool:
-    if before.relation == "advcl" and _is_subordinate(before) and not _is_subordinate(clause):
-        return random.random() < RATES["split_condition"]
-    is_coordinate = clause.relation in ("conj", "parataxis") or (
-        clause.relation == "ccomp" and not clause.opener
-    )
-    return random.random() < RATES["split_coordinate" if is_coordinate else "split_subordinate"]
-
-
-def _shift_person(
-    clause: Clause,
-    is_personal: bool,
-    shift: tuple[int, int] | None,
-    random: Random,
-    rules: set[str],
-) -> tuple[int, int] | None:
-    """Move a clause to a new person, or keep it with the clause whose subject it shares."""
-    assert clause.verb and clause.verb.verb
-    person = person_of(clause.verb.verb)
-    if shift and shift[0] == person and clause.find("subject") is None:
-        if is_personal and shift[1] != person:
-            move_to_person(clause, shift[1], random, rules, may_say_subject=False)
-        return shift
-    if not is_personal or random.random() >= RATES["shift_person"]:
-        return person, person
-    speaker = SPEAKERS.draw(random)
-    personalize_modal(clause, speaker)
-    move_to_person(clause, speaker, random, rules)
-    return person, speaker
+    for start, end in pairwise([0, *cuts, len(groups)]):
+        plans = [plan for group in groups[start:end] for plan in group]
+        clauses = [plan.clause.copy() for plan in plans]
+        first = clauses[0]
+        if start and first.opener and first.opener[0].text in ("و", "که"):
+            first.opener = first.opener[1:]
+        if recipe.persons:
+            shift_persons(clauses, [plan.is_personal for plan in plans], random, rules)
+        said: list[str] = []
+        for clause, plan in zip(clauses, plans, strict=True):
+            if plan.is_sound:
+                if recipe.shorten and not plan.has_antecedent:
+                    shorten(clause, random, rules)
+                if recipe.moods and len(clauses) == 1 and plan.is_main:
+                    vary_mood(clause, plan.is_personal, random, rules)
+                if recipe.pronouns and not plan.has_antecedent:
+                    use_pronouns(clause, random, rules)
+                if recipe.discourse and is_spoken and plan.is_main:
+                    add_small_words(clause, random, rules)
+                if recipe.reorder and not plan.has_dependent:
+                    reorder(clause, random, rules)
+                    if is_spoken:
+                        drop_goal_prepositions(clause, random, rules)
+            said += speak(clause, random, rules) if is_spoken else [clause.text()]
+        utterances += _finish(said, first, recipe, is_spoken, random, rules)
+    return "\n".join(utterances)
 
 
 def _finish(

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 
 from persenrich.enrich.tables import WORD_LISTS
 from persenrich.syntax import Tree
-from persenrich.text import spoken_words
+from persenrich.text import lexicon, spoken_words
 from persenrich.text.verbs import EXISTS, VerbForm, analyze_verb, conjugate
 
 # Persons are numbered as in a paradigm: I, you, he or she, we, you all, they.
@@ -51,6 +51,8 @@ def words_of(tree: Tree) -> list[Word]:
     feats = tree.feats or [""] * len(tree)
     words = list(map(_read_word, tree.forms, tree.upos, ezafe, feats))
     for at in range(1, len(words)):
+        if words[at].verb and words[at - 1].ezafe and words[at].text in lexicon.words():
+            words[at] = make_word(words[at].text, "ADJ")  # سرنوشتِ شوم: no verb follows an Ezafe.
         if words[at].upos == "VERB" and (joined := _tense(words[at - 1], words[at])):
             words[at - 1], words[at] = make_word("", "AUX"), joined
     return words

@@ -1,0 +1,62 @@
+"""Whether a clause's parse can be trusted enough to rebuild it.
+
+The parser misses about one arc in six, and a rule that acts on a wrong arc makes nonsense. So the
+words must bear the tree out: every block has the shape of its role, and the roles make a clause.
+A clause that fails still gets its spoken word forms, which need no tree.
+"""
+
+from itertools import pairwise
+
+from persenrich.enrich.clauses import Block, Clause
+from persenrich.enrich.tables import WORD_LISTS
+from persenrich.enrich.words import Word
+
+_NOUNS = frozenset(("NOUN", "PROPN", "PRON"))
+_CANNOT_END = frozenset(("ADP", "CCONJ", "SCONJ", "DET"))
+_NOMINAL_ROLES = ("subject", "object", "marked_object")
+_LONGEST_PREDICATE = 6
+
+
+def is_sound(clause: Clause) -> bool:
+    form = clause.verb.verb if clause.verb else None
+    if not (form and clause.is_tiled) or len(clause.predicate) > _LONGEST_PREDICATE:
+        return False
+    blocks = clause.before + clause.after
+    roles = [block.role for block in blocks]
+    if roles.count("subject") > 1 or roles.count("object") + roles.count("marked_object") > 1:
+        return False
+    if form.verb.past == "بود" and not clause.predicate:
+        return False
+    if form.verb.past in ("کرد", "شد") and not clause.predicate:
+        return False
+    if clause.after and clause.after[0].words[0].text in WORD_LISTS["subordinators"]:
+        return False
+    if form.person < 3 and "subject" in roles:
+        subject = blocks[roles.index("subject")]
+        if all(word.upos != "PRON" for word in subject.words):
+            return False
+    return all(map(_has_its_shape, blocks))
+
+
+def _has_its_shape(block: Block) -> bool:
+    role, words, head = block
+    if role == "modal":
+        return True
+    if role == "fixed" or any(word.upos in ("VERB", "SCONJ") for word in words):
+        return False
+    last = words[-1]
+    if last.ezafe or (last.upos in _CANNOT_END and last.text != "را") or words[0].upos == "CCONJ":
+        return False
+    if role in _NOMINAL_ROLES:
+        return words[0].upos != "ADP" and words[head].upos in _NOUNS and _is_one_phrase(words)
+    if role == "adverb" and words[head].upos in _NOUNS:
+        return words[head].text in WORD_LISTS["adverbial_nouns"]
+    return _is_one_phrase(words)
+
+
+def _is_one_phrase(words: tuple[Word, ...]) -> bool:
+    """A noun that follows a noun or adjective with no Ezafe between starts another phrase."""
+    return not any(
+        first.upos in ("NOUN", "ADJ", "PRON") and not first.ezafe and second.upos == "NOUN"
+        for first, second in pairwise(words)
+    )

@@ -1,0 +1,80 @@
+"""Which clauses of a sentence could be said on their own, and what may change in each."""
+
+from typing import NamedTuple
+
+from persenrich.enrich.clauses import Clause
+from persenrich.enrich.persons import can_be_personal
+from persenrich.enrich.soundness import is_sound
+from persenrich.enrich.tables import WORD_LISTS
+from persenrich.enrich.words import is_subjunctive
+
+_FREE_RELATIONS = ("root", "conj", "parataxis", "ccomp")
+
+
+class Plan(NamedTuple):
+    clause: Clause
+    is_sound: bool  # its blocks can be moved and changed
+    is_personal: bool  # its subject can be any person
+    is_main: bool  # it is a statement by itself
+    has_dependent: bool  # the next clause completes it
+    has_antecedent: bool  # the next clause describes one of its phrases, which must therefore stay
+
+
+Group = list[Plan]  # clauses that need each other, and so stay in one utterance
+
+
+def group_clauses(clauses: list[Clause]) -> list[Group]:
+    """اگر بیایی می‌روم is one group; آمد و رفت 'came and went' is two."""
+    groups: list[Group] = []
+    for at, clause in enumerate(clauses):
+        following = clauses[at + 1] if at + 1 < len(clauses) else None
+        is_joined = following is not None and not _can_part(clause, following)
+        has_dependent = is_joined and not _is_subordinate(clause)
+        sound = is_sound(clause)
+        plan = Plan(
+            clause,
+            sound,
+            sound and can_be_personal(clause),
+            not _is_subordinate(clause),
+            has_dependent,
+            has_dependent and following is not None and _opens_with(following, "که"),
+        )
+        has_main = bool(groups) and any(earlier.is_main for earlier in groups[-1])
+        if has_main and _can_part(clauses[at - 1], clause):
+            groups.append([plan])
+        else:
+            groups[-1:] = [[*(groups[-1] if groups else ()), plan]]
+    return groups
+
+
+def _can_part(clause: Clause, following: Clause) -> bool:
+    form = clause.verb.verb if clause.verb else None
+    next_form = following.verb.verb if following.verb else None
+    if not (clause.verb and form and next_form):
+        return False
+    if form.tense == "perfect" and clause.verb.text.endswith("ه"):
+        return False  # A bare participle waits for the next verb: رفته و خریده است.
+    if _opens_with(following, "که"):
+        is_report = form.verb.lemma in WORD_LISTS["reporting"] and not clause.predicate
+        return is_report and following.relation == "ccomp" and not is_subjunctive(next_form)
+    if following.relation == "advcl" and _opens_with(following, "اگر"):
+        return following.opener[0].text != "اگر"  # و اگر... starts afresh.
+    if is_subjunctive(next_form) and following.find("modal") is None:
+        return False
+    is_bare = not (following.opener or clause.predicate)
+    if is_bare and form.verb.lemma in WORD_LISTS["catenatives"]:
+        return False
+    return following.relation in _FREE_RELATIONS and not _is_subordinate(following)
+
+
+def _opens_with(clause: Clause, text: str) -> bool:
+    return any(word.text == text for word in clause.opener)
+
+
+def _is_subordinate(clause: Clause) -> bool:
+    if clause.relation in ("advcl", "acl", "csubj", "dep"):
+        return True
+    starts = [word.text for word in clause.words()[:3]]
+    if clause.relation == "ccomp" and starts[0] == "که":
+        starts = starts[1:]
+    return not WORD_LISTS["subordinators"].isdisjoint(starts)
