@@ -28,6 +28,7 @@ from persenrich.text.verbs import EXISTS, VerbForm, analyze_verb, conjugate, con
 _NOMINAL = frozenset(("NOUN", "ADJ", "PRON"))
 _PAIR_ENDS = frozenset(key.split()[1] for key in SPOKEN_WORDS if " " in key)
 _CLITIC = "CLITIC"
+_DEFINITE_HOSTS = WORD_LISTS["people"] - {"همه", "مردم", "افراد", "کس", "کسی"}
 _REFLEXIVES = ("خود", "خویش")
 # Only these words look at the word before them.
 _LEANING = frozenset(("را", "مرا", "هم", "نیز", "آیا", *_REFLEXIVES, *PERSON_OF, *_PAIR_ENDS))
@@ -71,7 +72,7 @@ def _mark_noun(
     if previous.text in WORD_LISTS["small_numbers"] and random.random() < RATES["classifier"]:
         said[-2] = with_classifier(said[-2]).draw(random)
         rules.add("classifier")
-    elif previous.text in ("این", "آن") and not noun.ezafe and said[-1] in WORD_LISTS["people"]:
+    elif previous.text in ("این", "آن") and not noun.ezafe and said[-1] in _DEFINITE_HOSTS:
         is_final = not rest or not (rest[0].verb or rest[0].text in _LEANING)
         if is_final and random.random() < RATES["definite"]:
             said[-1] = with_definite(said[-1])

@@ -29,7 +29,7 @@ _FREE_SUFFIX = re.compile(f"{_PLURAL}|تر(?:ی|ین)?")
 _HEH_SUFFIX = re.compile(f"{_AFTER_SILENT_HEH}|ی")
 _IDLE_HALF_SPACE = re.compile(f"(?<![{ALPHABET}]){ZWNJ}|(?<=[{NON_JOINING}]){ZWNJ}|{ZWNJ}+$")
 _WRITTEN_EZAFE = re.compile(f"(?<=ه)(?:{ZWNJ}[یء]|ء)+$")
-_STRETCHED = re.compile(f"([{ALPHABET}])(?:{ZWNJ}?\\1){{2,}}")
+_STRETCHED = re.compile(f"([{ALPHABET}])\\1{{2,}}")
 _HAMZA_FOR_YEH = re.compile("(?<=[او])(?<!اسرا)(?<!سو)ئ(?=ی)")
 _DOUBLED_GLIDE = re.compile(f"می{ZWNJ}?ی(?=ا(?:ر?(?:م|ی|یم|ین|ید|ن)|د|ره)$)")  # می‌یاد for میاد
 _RIVAL_HAMZAS = {"رییس": "رئیس", "مساله": "مسئله", "مسوول": "مسئول", "هیات": "هیئت"}

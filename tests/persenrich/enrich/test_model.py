@@ -1,0 +1,37 @@
+import pytest
+
+from asr.lm import encode_sentences, estimate, measure_perplexity
+from persenrich.enrich import SpeechRecipe, encode_variants, enrich, estimate_recipe
+from persenrich.enrich.word_forms import spoken_word_forms
+from persenrich.text import ZWNJ, lm_sentences, read_corpus
+
+
+@pytest.fixture(scope="module")
+def models(treebank):
+    sentences = list(enrich(treebank, SpeechRecipe()))
+    shards = [encode_variants(sentences)]
+    baseline = estimate(encode_sentences(variants[0].text for variants in sentences), 3)
+    return baseline, estimate_recipe(lambda: shards, 3, SpeechRecipe())
+
+
+def test_enrichment_halves_perplexity_on_subtitles_within_the_size_limit(models, shared_data):
+    lines = read_corpus(shared_data / "text" / "subtitles_dev.txt")
+    text = [sentence for line in lines for sentence in lm_sentences(line)]
+    baseline, enriched = (measure_perplexity(model, text).perplexity for model in models)
+    assert enriched < baseline / 2
+    assert models[1].size <= 2.5 * models[0].size
+
+
+def test_word_forms_inflect_the_corpus_words_and_no_others():
+    forms = spoken_word_forms({"خانه": 5, "رفت": 3, "خوب": 2}, share=0.2, limit=10_000)
+    assert {f"خونه{ZWNJ}مون", f"نمی{ZWNJ}رین", "برو", "خوبه"} <= set(forms)
+    assert "کتاب" not in forms
+    assert sum(forms.values()) == pytest.approx(0.2)
+    assert len(spoken_word_forms({"خانه": 5, "رفت": 3}, share=0.2, limit=7)) <= 7
+
+
+def test_a_model_for_an_alphabet_without_the_half_space(tree):
+    shards = [encode_variants(enrich([tree("می_روند VERB 0 root")], SpeechRecipe()))]
+    model = estimate_recipe(lambda: shards, 3, SpeechRecipe(), split_half_spaces=True)
+    assert {"می", "رن"} <= set(model.words)
+    assert not any(ZWNJ in word for word in model.words)
