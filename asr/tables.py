@@ -9,6 +9,7 @@ from asr.files import MAX_LINE_CHARS, PathLike, read_lines
 
 _SEPARATORS = "\t,;|"
 _MAX_TITLE_LINES = 20
+_MAX_CELL_CHARS = 32_767  # What a spreadsheet holds.
 
 
 def read_table(
@@ -26,10 +27,13 @@ def read_table(
     named = [name for name in header if name]
     if len(set(named)) < len(named):
         raise InputError(f"{path}, line {number}: two columns share a name; rename one")
+    if separator == "\t":
+        lines = _whole_tab_rows(lines, len(header))
     for line in lines:
         number += 1
         start = number
         if separator == "\t":
+            number += line.count("\n")
             cells = _tab_cells(line)
         else:
             reader = csv.reader(
@@ -67,6 +71,21 @@ def _find_header(
     raise InputError(
         f"{path}: no column is named {' or '.join(sorted(wanted))}; add a header row that names it"
     )
+
+
+def _whole_tab_rows(lines: Iterator[str], columns: int) -> Iterator[str]:
+    """Rejoin a quoted cell that spans lines, one of which then has too few cells to be a row."""
+    row = next(lines, None)
+    for line in lines:
+        assert row is not None
+        is_open = row.count('"') % 2 and '\t"' in f"\t{row}" and len(row) < _MAX_CELL_CHARS
+        if is_open and min(row.count("\t"), line.count("\t")) < columns - 1:
+            row += "\n" + line
+        else:
+            yield row
+            row = line
+    if row is not None:
+        yield row
 
 
 def _tab_cells(line: str) -> list[str]:

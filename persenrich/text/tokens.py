@@ -15,12 +15,12 @@ SENTENCE_ENDS = frozenset((".", "!", "؟", "..."))
 
 _CLOSERS = frozenset(("»", ")", "]", "”"))
 _PERSIAN_MARKS = {"?": "؟", ",": "،", ";": "؛", "۔": "."}
-_SUBTITLE_MARKUP = re.compile(
-    r"</?(?:[ibu]|br ?/?|font[^<>]{0,200})>|\{\\[^{}]{0,200}\}"
+_MARKUP = re.compile(
+    r"</?(?:[ibu]|br ?/?|font[^<>]{0,200})>|\{\\[^{}]{0,200}\}|\x1b\[[\d;]{0,20}m"
     r"|(?:^\d+\s+)?\d+:\d\d:\d\d[,.]\d+ *--> *\d+:\d\d:\d\d[,.]\d+",
     re.IGNORECASE | re.MULTILINE,
 )
-_MAYBE_MARKUP = re.compile(r"[<{&]|-->")
+_MAYBE_MARKUP = re.compile(r"[<{&\x1b]|-->")
 _ADDRESS = re.compile(
     r"(?:https?://|www\.)[^\s«»()]*[^\s«»().،!؟]|(?<![a-z0-9._+-])[a-z0-9._+-]{0,64}@[a-z0-9._-]*[a-z0-9]"
     r"|(?<![a-z0-9.-])[a-z0-9.-]{1,64}\.(?:com|org|net|ir|info)\b[!-~]*",
@@ -39,7 +39,7 @@ _TOKEN = re.compile(
 def tokenize(text: str) -> list[list[str]]:
     """Sentences of tokens in one spelling, with punctuation and digits kept and clitics unsplit."""
     if _MAYBE_MARKUP.search(text):
-        text = html.unescape(_SUBTITLE_MARKUP.sub(" ", text))
+        text = html.unescape(_MARKUP.sub(" ", text))
     sentences: list[list[str]] = []
     for line in text.splitlines():
         tokens = join_affixes([token for piece in line.split() for token in _split(piece)])

@@ -36,7 +36,10 @@ def said(tree, *steps):
         ("او PRON 3 obj | را ADP 1 case | دیدم VERB 0 root", "دیدمش"),
         ("او PRON 4 obj | را ADP 1 case | رها ADJ 4 compound:lvc | کن VERB 0 root", "ولش کن"),
         ("سه NUM 2 nummod | سیب NOUN 3 obj | خرید VERB 0 root", "سه تا سیب خرید"),
-        ("آن DET 2 det | پسر NOUN 4 nsubj | زود ADV 4 advmod | رفت VERB 0 root", "اون پسره زود رفت"),
+        (
+            "آن DET 2 det | پسر NOUN 4 nsubj | زود ADV 4 advmod | رفت VERB 0 root",
+            "اون پسره زود رفت",
+        ),
     ],
 )
 def test_spoken_forms_keep_person_and_number(tree, rows, expected):
@@ -75,7 +78,13 @@ def test_a_new_person_agrees_through_the_sentence(tree):
     wants = tree("علی PROPN 2 nsubj | می_خواهد VERB 0 root | برود VERB 2 ccomp")
     agreeing = {
         f"{pronoun}می_خواه{ending} برو{ending}"
-        for subject, ending in [("من", "م"), ("تو", "ی"), ("ما", "یم"), ("شما", "ید"), ("آن_ها", "ند")]
+        for subject, ending in [
+            ("من", "م"),
+            ("تو", "ی"),
+            ("ما", "یم"),
+            ("شما", "ید"),
+            ("آن_ها", "ند"),
+        ]
         for pronoun in ("", f"{subject} ")
     }
     variants = set(said(wants, "persons", "split")) - {"علی می_خواهد برود"}
@@ -153,7 +162,9 @@ def any_trees(draw):
     return Tree(column(FORMS), heads=heads, **columns)
 
 
-@pytest.mark.parametrize("recipe", [replace(NOTHING, reorder=True, variants=40), PaperRecipe(min_words=1)])
+@pytest.mark.parametrize(
+    "recipe", [replace(NOTHING, reorder=True, variants=40), PaperRecipe(min_words=1)]
+)
 @given(any_trees())
 def test_reordering_keeps_the_words(recipe, tree):
     sentences = list(enrich([tree], recipe))

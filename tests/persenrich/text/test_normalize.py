@@ -39,7 +39,14 @@ def test_one_spelling_for_every_way_of_typing(raw, clean):
 
 @pytest.mark.parametrize(
     "text",
-    ["میدان میوه میزان", "حرف_های حرفه_ای", "نهادهای بافت_های", "تنها اشتها دختر", "می ناب", "لیلی"],
+    [
+        "میدان میوه میزان",
+        "حرف_های حرفه_ای",
+        "نهادهای بافت_های",
+        "تنها اشتها دختر",
+        "می ناب",
+        "لیلی",
+    ],
 )
 def test_look_alikes_are_left_alone(text):
     assert normalize(spelled(text)) == spelled(text)
