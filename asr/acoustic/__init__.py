@@ -1,5 +1,6 @@
 """Audio to CTC log-probabilities, and training a compact model."""
 
+from asr.acoustic.hub import fetch_encoder
 from asr.acoustic.load import load_acoustic
 from asr.acoustic.model import AcousticModel
 from asr.acoustic.saved import SavedEmissions, save_emissions
@@ -13,6 +14,7 @@ __all__ = [
     "Emissions",
     "SavedEmissions",
     "TrainingSettings",
+    "fetch_encoder",
     "load_acoustic",
     "save_emissions",
     "train_acoustic",

@@ -35,27 +35,32 @@ def cached_emissions(
     keys: Sequence[str],
     compute: Callable[[list[int]], Iterable[tuple[int, Emissions]]],
 ) -> LazyEmissions:
-    """The emissions of each key. `compute` gets the indices that are lacking, and numbers its
-    results by their place among them."""
-    files = [folder / f"{key}.npy" for key in keys]
+    """The emissions of each key.
+
+    `compute` gets the indices that are lacking, and numbers its results by their place among them.
+    """
+    files = [folder / f"{key}.npz" for key in keys]
     if _lacking(files):
         # Jobs of a sweep want the same clips: one computes them while the others wait.
         with locked(folder / f"{model_key}.lock"):
             wanted = _lacking(files)
             for place, emissions in compute(wanted) if wanted else ():
                 with write_binary(files[wanted[place]]) as out:
-                    np.save(out, emissions)
-    return LazyEmissions(files, np.load)
+                    np.savez(out, emissions=emissions)
+    return LazyEmissions(files, _read)
 
 
 def _lacking(files: Sequence[Path]) -> list[int]:
-    """One index for each file that is absent or was cut short."""
-    return [index for file, index in {f: i for i, f in enumerate(files)}.items() if not whole(file)]
+    """One index for each file that is absent or damaged."""
+    lacking = []
+    for file, index in {file: index for index, file in enumerate(files)}.items():
+        try:
+            _read(file)
+        except Exception:  # zipfile and NumPy have an error for each part that can be damaged.
+            lacking.append(index)
+    return lacking
 
 
-def whole(file: Path) -> bool:
-    try:
-        np.load(file, mmap_mode="r")
-    except (OSError, ValueError, EOFError):
-        return False
-    return True
+def _read(file: Path) -> Emissions:
+    with np.load(file) as archive:  # An archive, for its checksum.
+        return np.asarray(archive["emissions"])

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from asr.acoustic.description import read_description
-from asr.acoustic.hub import ENCODER_REMEDY, find_model, model_revision
+from asr.acoustic.hub import fetch_encoder, model_revision
 from asr.acoustic.model import Network, NeuralModel
 from asr.acoustic.pauses import HOP
 from asr.acoustic.settings import AcousticSettings
@@ -17,7 +17,7 @@ class CompactModel(NeuralModel):
         self.path, self.settings = path, settings
         self.description = read_description(path)
         require_extra("speech", "torch", "torchaudio")
-        self.encoder = find_model(self.description.encoder, settings.revision, None, ENCODER_REMEDY)
+        self.encoder = fetch_encoder(self.description.encoder)
         identity = file_digest(path), model_revision(self.encoder), settings.arithmetic
         super().__init__(self.description.labels, SAMPLE_RATE, HOP, identity)
 

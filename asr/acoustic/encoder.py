@@ -75,7 +75,7 @@ class _Weights:
 
     def __init__(self, path: Path, prefix: str, device: torch.device, int8: bool) -> None:
         self.path, self.prefix, self.device, self.int8 = path, prefix, device, int8
-        self.file = safe_open(path, "pt")
+        self.file: Any = safe_open(path, "pt")
 
     def under(self, prefix: str) -> "_Weights":
         # A file of its own for each layer: the pages it maps are let go when the layer is built.

@@ -6,12 +6,11 @@ import re
 from pathlib import Path
 from typing import Any
 
+from asr.acoustic.settings import TrainingSettings
 from asr.errors import InputError, require_extra
 from asr.files import digest_of, file_digest, read_lines
 
 _log = logging.getLogger(__name__)
-
-ENCODER_REMEDY = "a compact model needs it once: check the connection, or HF_ENDPOINT"
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _SETTINGS_FILES = ["*.json", "*.model"]
@@ -49,6 +48,13 @@ def find_model(name: str, revision: str | None, adapter: str | None, remedy: str
     except Exception as error:  # The hub's client passes on whatever its HTTP library raises.
         cause = type(error).__name__
     raise InputError(f"could not download {name} ({cause}); {remedy}")
+
+
+def fetch_encoder(name: str = TrainingSettings.encoder) -> Path:
+    """The folder of a compact model's encoder, given as one or as a hub `name@revision`."""
+    name, _, revision = (name, "", "") if Path(name).is_dir() else name.partition("@")
+    remedy = "a compact model needs it once, so check the connection and free disk space"
+    return find_model(name, revision or None, None, remedy)
 
 
 def model_revision(folder: Path) -> str:

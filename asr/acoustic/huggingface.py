@@ -46,11 +46,11 @@ class HuggingFaceModel(NeuralModel):
 
     def _labels(self, name: str, config: dict[str, Any]) -> list[str]:
         tokenizer, adapter = self._read("tokenizer_config.json"), self.settings.adapter
-        vocabulary = self._read("vocab.json") or self._fast_vocabulary()
+        vocabulary: Any = self._read("vocab.json") or self._fast_vocabulary()
         if not vocabulary:
             raise InputError(f"{name}: has no vocab.json; save the processor beside the model")
         columns = config.get("vocab_size") or len(vocabulary)
-        blank = config.get("pad_token_id")
+        blank = config.get("pad_token_id", -1)
         if isinstance(next(iter(vocabulary.values())), dict):  # MMS: a vocabulary a language.
             language = adapter or (next(iter(vocabulary)) if len(vocabulary) == 1 else None)
             if language not in vocabulary:

@@ -2,8 +2,14 @@
 
 import platform
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
+
+from asr.jit import kernel
+
+Floats = NDArray[np.float32]
 
 # Without VNNI, x86 adds pairs of products in 16 bits, which full 8-bit weights would overflow.
 _WEIGHT_PEAK = 63
@@ -15,7 +21,7 @@ def int8_supported(device: torch.device) -> bool:
     return (
         device.type == "cpu"
         and platform.machine().lower() in ("x86_64", "amd64")
-        and torch.backends.mkldnn.is_available()
+        and hasattr(torch.ops.onednn, "qlinear_pointwise")
     )
 
 
@@ -32,22 +38,59 @@ class Int8Linear(nn.Module):
         levels = (weight / self.scales[:, None]).round_()
         self.packed = torch.ops.onednn.qlinear_prepack(levels.to(torch.int8), None)
         self.zero_points = torch.zeros(len(weight), dtype=torch.int64)
-        offset = torch.zeros(len(weight)) if bias is None else bias.detach()
-        self.sums_and_bias = torch.stack([levels.sum(1) * self.scales, offset])
+        self.sums = (levels.sum(1) * self.scales).numpy()
+        self.offsets = (torch.zeros(len(weight)) if bias is None else bias.detach().clone()).numpy()
 
     def forward(self, inputs: Tensor) -> Tensor:
         # With x = low + step * q, the product x W is step * (q W) + low * (column sums of W).
-        low = inputs.amin(-1, keepdim=True)
-        step = (inputs.amax(-1, keepdim=True) - low).clamp_min(_TINY) / _INPUT_STEPS
-        levels = (inputs - (low - step / 2)).mul_(1 / step).to(torch.uint8)
+        rows = inputs.reshape(-1, inputs.shape[-1]).contiguous()
+        levels, lows, steps = _quantise(rows.numpy())
         outputs: Tensor = torch.ops.onednn.qlinear_pointwise(
-            levels.reshape(-1, inputs.shape[-1]).contiguous(),
+            torch.from_numpy(levels),
             *(1.0, 0),  # The input's scale and zero point.
             *(self.packed, self.scales, self.zero_points, None),
             *(1.0, 0, torch.float32),  # The output's.
             *("none", [], ""),  # No fused activation.
         )
-        low = low.reshape(-1, 1)
-        outputs.mul_(step.reshape(-1, 1))
-        outputs.addmm_(torch.cat([low, torch.ones_like(low)], 1), self.sums_and_bias)
+        _rescale(outputs.numpy(), lows, steps, self.sums, self.offsets)
         return outputs.view(*inputs.shape[:-1], -1)
+
+
+@kernel
+def _quantise(rows: Floats) -> tuple[NDArray[np.uint8], Floats, Floats]:
+    levels = np.empty(rows.shape, np.uint8)
+    lows, steps = np.empty(len(rows), np.float32), np.empty(len(rows), np.float32)
+    for index in range(len(rows)):
+        row, out = rows[index], levels[index]
+        low, high = _extremes(row)
+        step = np.float32(max(float(high - low), _TINY) / _INPUT_STEPS)
+        scale = np.float32(1) / step
+        for column in range(len(row)):
+            out[column] = np.int32((row[column] - low) * scale + np.float32(0.5))
+        lows[index], steps[index] = low, step
+    return levels, lows, steps
+
+
+@kernel
+def _extremes(row: Floats) -> tuple[np.float32, np.float32]:
+    """The minimum and maximum, found on the bits: LLVM vectorises this only for integers."""
+    bits = row.view(np.int32)
+    low = high = _ordered(bits[0])
+    for column in range(len(bits)):
+        key = _ordered(bits[column])
+        low, high = min(low, key), max(high, key)
+    return np.int32(_ordered(low)).view(np.float32), np.int32(_ordered(high)).view(np.float32)
+
+
+@kernel
+def _ordered(bits: np.int32) -> np.int32:
+    """A float's bits as an integer that sorts as the float does, and back again."""
+    return np.int32(bits ^ ((bits >> 31) & 0x7FFFFFFF))
+
+
+@kernel
+def _rescale(outputs: Floats, lows: Floats, steps: Floats, sums: Floats, offsets: Floats) -> None:
+    for index in range(len(outputs)):
+        row, low, step = outputs[index], lows[index], steps[index]
+        for column in range(len(row)):
+            row[column] = row[column] * step + (low * sums[column] + offsets[column])

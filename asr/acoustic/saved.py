@@ -81,7 +81,7 @@ class SavedEmissions(AcousticModel):
             else:
                 files.append(file)
         refuse_clips(faults)
-        _refuse_shared(files)
+        _refuse_shared(file for file, _ in set(zip(files, utterances, strict=True)))
         return files
 
 
@@ -106,7 +106,7 @@ def _file_names(utterance: Utterance) -> list[str]:
     return ["/".join(parts) + ".npy" for parts in names]
 
 
-def _refuse_shared(files: Sequence[Path]) -> None:
+def _refuse_shared(files: Iterable[Path]) -> None:
     for file, count in Counter(files).most_common(1):
         if count > 1:
             raise InputError(f"{file}: fits {count} utterances; name each file by its utterance id")

@@ -12,7 +12,7 @@ class AcousticSettings:
     device: str = "auto"  # auto (CUDA if there is one), cpu, cuda, cuda:1 or mps.
     precision: str = "auto"  # auto (int8 on an x86 CPU, else float32), int8 or float32.
     batch_size: int = 0  # Clips in a padded batch; 0 is 8 on a GPU and 1 on a CPU.
-    revision: str | None = None  # Branch, tag or commit on the hub.
+    revision: str | None = None  # Branch, tag or commit of a Hugging Face model.
     adapter: str | None = None  # The language adapter of an MMS model, such as fas.
 
     def __post_init__(self) -> None:
@@ -29,7 +29,8 @@ class AcousticSettings:
 
 @dataclass(frozen=True)
 class TrainingSettings:
-    encoder: str = "facebook/w2v-bert-2.0"  # Its hub name, or a folder that holds it.
+    # A w2v-BERT model: a hub name with its revision, or a folder.
+    encoder: str = "facebook/w2v-bert-2.0@da985ba0987f70aaeb84a80f2851cfac8c697a7b"
     layers: tuple[int, ...] = (10, 14)  # The encoder layers that the head reads.
     copies: int = 3  # The most augmented copies of a clip.
     speaker_minutes: float = 15.0  # A speaker's clips are copied only up to this total.

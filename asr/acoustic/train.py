@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from asr.acoustic.description import HeadDescription
-from asr.acoustic.hub import ENCODER_REMEDY, find_model
+from asr.acoustic.hub import fetch_encoder
 from asr.acoustic.keys import clip_keys
 from asr.acoustic.settings import TrainingSettings
 from asr.data.audio import check_audio, refuse_clips
@@ -47,7 +47,7 @@ def train_acoustic(
 
     device = choose_device(settings.device)
     with atomic_path(out) as scratch:  # Entered early, to refuse an unwritable place at once.
-        encoder = find_model(settings.encoder, None, None, ENCODER_REMEDY)
+        encoder = fetch_encoder(settings.encoder)
         random = np.random.default_rng(settings.seed)
         speaker_seconds = 60 * settings.speaker_minutes
         examples = plan_examples(utterances, lengths, settings.copies, speaker_seconds, random)
@@ -57,7 +57,7 @@ def train_acoustic(
         targets = [[labels.index(letter) for letter in run] for run in runs]
         description = HeadDescription(
             labels=labels,
-            encoder=settings.encoder,
+            encoder=str(encoder.resolve()) if Path(settings.encoder).is_dir() else settings.encoder,
             layers=sorted(set(settings.layers)),
             feature_size=np.load(files[0], mmap_mode="r").shape[1],
             width=settings.width,
