@@ -31,6 +31,7 @@ def bare_kernel(function: F) -> F:
 
 
 def _compile(function: F, **options: bool) -> F:
+    _source_digest(function.__code__.co_filename)  # Of the file as imported, should it change.
     compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
     compiled._cache = _KernelCache(function)
     return cast(F, compiled)

@@ -38,6 +38,7 @@ class _Piece(NamedTuple):
 
     order: int
     first_line: int
+    lines: int
     text: bytes
 
 
@@ -116,8 +117,9 @@ def _split_sections(path: PathLike, stream: IO[bytes]) -> Iterator[_Piece]:
     order, line = 0, first.count(b"\n", 0, data.end()) + 1
     for block in chain([first[data.end() :]], blocks):
         for text, heading in _split_at_headings(block):
-            yield _Piece(order, line, text)
-            line += _count_lines(text)
+            lines = np.count_nonzero(np.frombuffer(text, np.uint8) == NEWLINE)
+            yield _Piece(order, line, lines, text)
+            line += lines
             if heading == b"\\end\\" and order > 0:
                 return
             if heading:
@@ -145,12 +147,8 @@ def _check_orders(path: PathLike, pieces: Iterator[_Piece], declared: int) -> It
             raise _error(path, piece.first_line - 1, f"the header has no {piece.order}-grams")
         yield piece
     if piece.order < declared:
-        line = piece.first_line + _count_lines(piece.text)
+        line = piece.first_line + piece.lines
         raise _error(path, line, f"the {piece.order + 1}-grams that the header lists are missing")
-
-
-def _count_lines(text: bytes) -> int:
-    return np.count_nonzero(np.frombuffer(text, np.uint8) == NEWLINE)
 
 
 def _filled_lines(pieces: list[_Piece]) -> Iterator[tuple[int, bytes]]:
@@ -187,8 +185,8 @@ def _list_words(path: PathLike, pieces: list[_Piece]) -> list[str]:
 
 
 def _parse(path: PathLike, top_order: int, index: WordIndex, piece: _Piece) -> _Parsed:
-    lines = _count_lines(piece.text)
-    rows, numbers = np.zeros((lines, top_order + 1), np.int32), np.zeros((lines, 2), np.float32)
+    rows = np.zeros((piece.lines, top_order + 1), np.int32)
+    numbers = np.zeros((piece.lines, 2), np.float32)
     data = np.frombuffer(piece.text, np.uint8)
     size, line, problem = parse_lines(data, index, piece.order, piece.first_line, rows, numbers)
     if problem:

@@ -6,7 +6,7 @@ from asr.files import PathLike, write_binary
 from asr.jit import bare_kernel, kernel
 from asr.lm.table import LOG_ZERO, Bytes, Floats, Ints, NgramModel, NgramTable, Offsets, spell_nodes
 from asr.lm.word_index import NEWLINE, SPACE, TAB, Wide, wide
-from asr.lm.workspace import Workspace
+from asr.lm.workspace import Workspace, block_count
 from asr.progress import track
 
 _MINUS, _POINT, _ZERO = b"-.0"
@@ -29,10 +29,9 @@ def write_arpa(model: NgramModel, path: PathLike) -> None:
             stream.write(f"ngram {order}={count}\n".encode())
         for order in range(1, model.order + 1):
             stream.write(f"\n\\{order}-grams:\n".encode())
-            blocks = space.blocks(
-                _format, model.nodes(order), model.table, order, spellings, starts
-            )
-            for block in track(blocks, f"writing blocks of {order}-grams"):
+            nodes = model.nodes(order)
+            blocks = space.blocks(_format, nodes, model.table, order, spellings, starts)
+            for block in track(blocks, f"writing blocks of {order}-grams", block_count(nodes)):
                 stream.write(block.data)
         stream.write(b"\n\\end\\\n")
 

@@ -138,7 +138,7 @@ def _find_row(rows: Ints, row: int, first_row: int, slots: Offsets) -> int:
     order = rows.shape[1] - 1
     code = 0
     for column in range(order):
-        code = (code + rows[row, column]) * 0x2545F4914F6CDD1D
+        code = (code ^ rows[row, column]) * 0x2545F4914F6CDD1D
     mask = len(slots) - 1
     slot = (code >> 32) & mask
     while slots[slot] >= first_row:

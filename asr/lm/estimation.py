@@ -17,6 +17,7 @@ from asr.lm.table import (
     END,
     KENLM_ORDERS,
     SPECIAL_WORDS,
+    Flags,
     Floats,
     NgramModel,
     NgramTable,
@@ -64,22 +65,23 @@ def estimate(
     del counted
     keep = space.zeros(model.size + 1, np.bool_)
     keep[:] = True
-    interpolate(model, adjusted, keep, seen_words, extra_words, space)
-
-    if any(floors) or max_words is not None or (max_ngrams is not None and max_ngrams < model.size):
+    is_too_large = max_ngrams is not None and max_ngrams < model.size
+    if is_too_large or any(floors) or max_words is not None:
         worth = _text_counts(model, adjusted.counts, space)
-        counts = worth[model.nodes(1)].copy()
-        counts[seen_words:] = np.inf if max_words is None else 0
-        words = likeliest_words(counts, max_words) & (counts >= floors[0] * (1 - _COUNT_TOLERANCE))
-        words[: len(SPECIAL_WORDS)] = True
+        words = _kept_words(worth[model.nodes(1)], seen_words, floors[0], max_words)
+        if is_too_large:  # Ranking needs the whole model's probabilities.
+            interpolate(model, adjusted, keep, seen_words, extra_words, space)
         for length in range(order, 1, -1):
             floor = floors[length - 1] * (1 - _COUNT_TOLERANCE)
-            space.run(_counts_to_gains, model.nodes(length - 1), model.table, floor, worth)
+            if is_too_large:
+                space.run(_counts_to_gains, model.nodes(length - 1), model.table, floor, worth)
+            else:
+                space.run(_drop_rare, model.nodes(length), floor, worth)
         keep = select(model, worth, words, max_ngrams, space)
         del worth
-        interpolate(model, adjusted, keep, seen_words, extra_words, space)
-        del adjusted
-        model = compact(model, keep, space)
+    interpolate(model, adjusted, keep, seen_words, extra_words, space)
+    del adjusted
+    model = compact(model, keep, space)
     for values in (model.table.log_prob, model.table.backoff):
         space.run(take_logs, slice(1, len(values)), values)
     return model
@@ -119,6 +121,17 @@ def _checked_extra_words(words: Mapping[str, float]) -> Mapping[str, float]:
     if (total := sum(words.values())) >= 1:
         raise InputError(f"the extra words' probabilities sum to {total:g}; keep them under 1")
     return words
+
+
+def _kept_words(counts: Floats, seen_words: int, floor: float, max_words: int | None) -> Flags:
+    """Extra words, which have no count, are the first to go over a cap but pass any floor."""
+    is_frequent = counts >= floor * (1 - _COUNT_TOLERANCE)
+    is_frequent[: len(SPECIAL_WORDS)] = is_frequent[seen_words:] = True
+    return likeliest_words(counts, max_words) & is_frequent
+
+
+def _drop_rare(start: int, stop: int, floor: float, counts: Floats) -> None:
+    np.putmask(counts[start:stop], counts[start:stop] < np.float32(floor), DROP)
 
 
 def _text_counts(model: NgramModel, adjusted: Floats, space: Workspace) -> Floats:

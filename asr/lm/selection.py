@@ -44,8 +44,9 @@ def select(
     for order in range(model.order - 1, 1, -1):
         space.scan(_pass_down, model.nodes(order), table, worth)
     longer = slice(model.nodes(1).stop, len(worth))
-    room = len(worth) if max_ngrams is None else max_ngrams - word_count
-    floor, ties = _find_floor(worth, longer, room, space)
+    floor = ties = 0
+    if max_ngrams is not None:
+        floor, ties = _find_floor(worth, longer, max_ngrams - word_count, space)
     space.scan(_keep_above, longer, worth, floor, np.array([ties]), keep)
     return keep
 

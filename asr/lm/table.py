@@ -133,13 +133,20 @@ def take_logs(start: int, stop: int, values: Floats) -> None:
         values[at] = min(math.log(value) / LN_10, 0.0) if value > 0 else LOG_ZERO
 
 
-@kernel
 def spell_nodes(start: int, stop: int, table: NgramTable, order: int) -> Ints:
     """A row of words for each of these nodes, which are all of one order."""
     rows = np.empty((stop - start, order), np.int32)
-    path = np.full(order, start)
+    path = np.full(order, start, np.int32)
     for column in range(order - 2, -1, -1):
         path[column] = np.searchsorted(table.first_child, path[column + 1], side="right") - 1
+    _spell(table, path, rows)
+    return rows
+
+
+@kernel
+def _spell(table: NgramTable, path: Ints, rows: Ints) -> None:
+    """`path` is the first node and its prefixes, and moves along with the nodes."""
+    order, start = len(path), path[-1]
     for row in range(len(rows)):
         node = start + row
         rows[row, order - 1] = table.word[node]
@@ -148,4 +155,3 @@ def spell_nodes(start: int, stop: int, table: NgramTable, order: int) -> Ints:
                 path[column] += 1
             node = path[column]
             rows[row, column] = table.word[node]
-    return rows

@@ -120,6 +120,10 @@ class Workspace:
         return np.frombuffer(pages, np.uint8)
 
 
+def block_count(span: slice) -> int:
+    return len(range(span.start, span.stop, _BLOCK_NODES))
+
+
 def ram_zeros(size: int, dtype: type[S]) -> NDArray[S]:
     """Zeros in huge pages, which unlike the C allocator's go back to the system when freed."""
     needed = size * np.dtype(dtype).itemsize

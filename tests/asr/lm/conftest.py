@@ -18,8 +18,9 @@ def held_out():
     return make_sentences(300, seed=1)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="session", autouse=True)
 def trigram(sentences):
+    """Made first, or Hypothesis would take compiling for slowness in drawing a model."""
     return estimate(encode_sentences(sentences), 3)
 
 

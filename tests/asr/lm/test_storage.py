@@ -89,3 +89,16 @@ def test_pyctcdecode_finds_every_word(trigram, tmp_path):
     language_model = pytest.importorskip("pyctcdecode.language_model")
     write_model(trigram, tmp_path / "m.arpa")
     assert language_model.load_unigram_set_from_arpa(str(tmp_path / "m.arpa")) == set(trigram.words)
+
+
+def test_flashlight_scores_as_we_do(trigram, held_out, tmp_path):
+    flashlight = pytest.importorskip("flashlight.lib.text.decoder.kenlm")
+    from flashlight.lib.text.dictionary import Dictionary
+
+    write_model(trigram, tmp_path / "m.arpa")
+    theirs = flashlight.KenLM(str(tmp_path / "m.arpa"), Dictionary(trigram.words))
+    words = [word for word in " ".join(held_out[:9]).split() if word in trigram.word_ids]
+    state = theirs.start(False)
+    for at, word in enumerate(words):
+        state, log_prob = theirs.score(state, trigram.word_ids[word])
+        assert log_prob == pytest.approx(trigram.log_prob(word, ["<s>", *words[:at]]), abs=1e-4)
