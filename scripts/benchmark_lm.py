@@ -2,6 +2,7 @@
 
     python scripts/benchmark_lm.py speed NORMALISED_TEXT [--lines 1000] [--only build]
     python scripts/benchmark_lm.py scale [--millions 4 40] [--memory 2G] [--peer]
+    python scripts/benchmark_lm.py weighted NORMALISED_TEXT [--variants 14]
 
 Needs scripts/build_kenlm to have run. Times are the median of several runs, after a small one
 that compiles the kernels.
@@ -9,6 +10,8 @@ that compiles the kernels.
 
 import argparse
 import os
+import random
+import resource
 import statistics
 import subprocess
 import sys
@@ -114,13 +117,13 @@ def generate(path: Path, words: int) -> None:
     def spell(rank: int) -> str:
         return LETTERS[rank % 32] + (spell(rank // 32) if rank >= 32 else "ه")
 
-    random = np.random.default_rng(0)
+    source = np.random.default_rng(0)
     with path.open("w", encoding="utf-8") as stream:
         for done in range(0, words, 500_000):
-            ratio = (2 / 8000) ** (1 - random.random(min(500_000, words - done)))
+            ratio = (2 / 8000) ** (1 - source.random(min(500_000, words - done)))
             ranks, tokens = np.unique((8000 * ratio - 2) // (1 - ratio), return_inverse=True)
             cells = np.array([spell(int(r)) + end for r in ranks for end in " \n"], object)
-            stream.write("".join(cells[2 * tokens + (random.random(len(tokens)) < 0.05)]))
+            stream.write("".join(cells[2 * tokens + (source.random(len(tokens)) < 0.05)]))
 
 
 def scale(millions: list[float], memory: str, peer: bool, folder: Path) -> None:
@@ -138,6 +141,39 @@ def scale(millions: list[float], memory: str, peer: bool, folder: Path) -> None:
             print(row, flush=True)
 
 
+def weighted(text: Path, variants: int, folder: Path) -> None:
+    """Each sentence with variants that swap two neighbours, pruned to 2.5 times the plain size."""
+    from asr import lm
+
+    source = random.Random(0)
+
+    def vary(line: str) -> list[tuple[str, float]]:
+        words, made = line.split(), [(line, 0.5)]
+        for at in source.choices(range(len(words)), k=variants - 1):
+            swapped = words[:at] + words[at : at + 2][::-1] + words[at + 2 :]
+            made.append((" ".join(swapped), 0.5 / (variants - 1)))
+        return made
+
+    limit = int(2.5 * lm.count_distinct(lm.read_shards(text), 4))
+    paths, tokens, encoding = [], 0, 0.0
+    with text.open(encoding="utf-8") as stream:
+        while batch := [vary(line) for line in islice(stream, 3000)]:
+            start = time.perf_counter()
+            shard = lm.encode_alternatives(batch)
+            paths.append(folder / f"{len(paths)}.npz")
+            shard.save(paths[-1])
+            encoding += time.perf_counter() - start
+            tokens += shard.word_count
+    lm.estimate(shard, 4, max_ngrams=len(shard.words) + 10)
+    start = time.perf_counter()
+    model = lm.estimate(map(lm.TextShard.load, paths), 4, max_ngrams=limit)
+    print(
+        f"{tokens:,} tokens: {encoding:.1f} s to encode and save, "
+        f"{time.perf_counter() - start:.1f} s to estimate {model.size:,} n-grams, "
+        f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     modes = parser.add_subparsers(dest="mode", required=True)
@@ -150,9 +186,13 @@ def main() -> None:
     scaling.add_argument("--millions", type=float, nargs="+", default=[4, 40])
     scaling.add_argument("--memory", default="2G")
     scaling.add_argument("--peer", action="store_true", help="run lmplz too")
+    weighting = modes.add_parser("weighted")
+    weighting.add_argument("text", type=Path)
+    weighting.add_argument("--variants", type=int, default=14)
     options = vars(parser.parse_args())
+    mode = {"speed": speed, "scale": scale, "weighted": weighted}[options.pop("mode")]
     with tempfile.TemporaryDirectory() as folder:
-        {"speed": speed, "scale": scale}[options.pop("mode")](**options, folder=Path(folder))
+        mode(**options, folder=Path(folder))
 
 
 if __name__ == "__main__":
