@@ -8,7 +8,7 @@ import numpy as np
 from asr.decode.lexicon import OUTSIDE, ROOT, Lexicon, follow
 from asr.decode.settings import TYPICAL_WORD_LENGTH
 from asr.decode.spelling import BOUNDARY
-from asr.jit import kernel
+from asr.jit import bare_kernel
 from asr.lm.table import END, UNKNOWN, NgramTable, advance
 
 # Probabilities are kept as they are, not as logarithms, so that merging hypotheses is an addition.
@@ -53,18 +53,18 @@ class Rules(NamedTuple):
     recombine: bool  # Whether to keep only the best of the hypotheses that share a future.
 
 
-@kernel
+@bare_kernel
 def scramble(value: np.uint64) -> np.uint64:
     value = (value ^ (value >> np.uint64(32))) * np.uint64(0x9E3779B97F4A7C15)
     return value ^ (value >> np.uint64(29))
 
 
-@kernel
+@bare_kernel
 def factor(log_score: float) -> float:
     return math.exp(min(max(log_score, -MAX_LOG_STEP), MAX_LOG_STEP))
 
 
-@kernel
+@bare_kernel
 def add_letter(beam: np.void, letter: int, lexicon: Lexicon, rules: Rules) -> None:
     beam["node"] = follow(lexicon.nodes, beam["node"], letter)
     beam["length"] += 1
@@ -78,7 +78,7 @@ def add_letter(beam: np.void, letter: int, lexicon: Lexicon, rules: Rules) -> No
         beam["context"] = np.uint32(entry) % np.uint32(contexts)
 
 
-@kernel
+@bare_kernel
 def promise(beam: np.void, lexicon: Lexicon, rules: Rules) -> float:
     """What an unfinished word counts for, until the language model can score it."""
     if beam["length"] == 0:
@@ -95,7 +95,7 @@ def promise(beam: np.void, lexicon: Lexicon, rules: Rules) -> float:
     return factor(score) if score != 0 else 1.0
 
 
-@kernel
+@bare_kernel
 def word_score(
     beam: np.void, lexicon: Lexicon, table: NgramTable, rules: Rules
 ) -> tuple[float, int]:
@@ -116,7 +116,7 @@ def word_score(
     return score + rules.lm_weight * log_prob, state
 
 
-@kernel
+@bare_kernel
 def finish_word(beam: np.void, score: float, state: int, rules: Rules) -> None:
     """Move on to an empty word. The caller puts `score` into the mass."""
     beam["lm_score"] += score
@@ -130,6 +130,6 @@ def finish_word(beam: np.void, score: float, state: int, rules: Rules) -> None:
     beam["node"] = ROOT
 
 
-@kernel
+@bare_kernel
 def sentence_end_score(beam: np.void, table: NgramTable, rules: Rules) -> float:
     return rules.lm_weight * advance(table, beam["state"], END)[0]

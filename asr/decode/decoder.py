@@ -94,10 +94,13 @@ class Decoder(ABC):
             yield from results
 
     def with_weights(self, weights: Weights) -> Self:
-        """A decoder with other weights that shares this one's loaded model."""
-        return self._with_settings(self.settings.with_weights(weights))
+        return self.with_settings(self.settings.with_weights(weights))
 
-    def _with_settings(self, settings: DecoderSettings) -> Self:
+    def with_settings(self, settings: DecoderSettings) -> Self:
+        """A decoder that shares this one's loaded model, and so its engine and way of scoring."""
+        ours = self.settings
+        if (settings.engine, settings.flat_penalty) != (ours.engine, ours.flat_penalty):
+            raise InputError("a decoder cannot change its engine or `exact`; build another")
         twin = object.__new__(type(self))
         twin.__dict__ = self.__dict__ | {"settings": settings}
         return twin
@@ -132,7 +135,7 @@ def _rebuild(
     if decoder is None:
         decoder = _BUILT[key] = engine(sources, settings)
         _LATEST.append(decoder)
-    return decoder._with_settings(settings)
+    return decoder.with_settings(settings)
 
 
 def _decode_shard(decoder: Decoder, count: int, shard: list[ArrayLike]) -> list[list[Hypothesis]]:

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from asr.decode.spelling import BOUNDARY, SpellingModel, fit_spelling
-from asr.jit import kernel
+from asr.jit import bare_kernel
 from asr.lm.table import UNKNOWN
 
 ROOT, OUTSIDE = 0, -1  # The empty prefix, and any that begins no known word.
@@ -89,7 +89,7 @@ def build_lexicon(
     return Lexicon(nodes, spelling)
 
 
-@kernel
+@bare_kernel
 def follow(nodes: NDArray[np.void], node: int, letter: int) -> int:
     """The prefix that is one letter longer."""
     if node == OUTSIDE:
@@ -107,7 +107,7 @@ def follow(nodes: NDArray[np.void], node: int, letter: int) -> int:
     return OUTSIDE
 
 
-@kernel
+@bare_kernel
 def _count_bits(bits: np.uint64) -> int:
     count = 0
     while bits:  # LLVM turns this loop into one instruction.

@@ -17,7 +17,7 @@ from asr.decode.beams import (
     word_score,
 )
 from asr.decode.lexicon import Lexicon
-from asr.jit import kernel
+from asr.jit import bare_kernel
 from asr.lm.table import NgramTable
 
 Records = NDArray[np.void]
@@ -60,7 +60,7 @@ class Progress(NamedTuple):
     log_scale: float  # Of what has been divided out of the masses.
 
 
-@kernel
+@bare_kernel
 def search(
     probabilities: NDArray[np.float32],
     stop: int,
@@ -118,7 +118,7 @@ def search(
     return Progress(frame, row, count, steps, serial, log_scale)
 
 
-@kernel
+@bare_kernel
 def _best_token(probabilities: NDArray[np.float32], frame: int, floor: float) -> tuple[int, int]:
     """The likeliest token, and how many others reach the floor."""
     best, top, likely = 0, -1.0, 0
@@ -130,7 +130,7 @@ def _best_token(probabilities: NDArray[np.float32], frame: int, floor: float) ->
     return best, max(likely - 1, 0)
 
 
-@kernel
+@bare_kernel
 def _extend(
     work: Workspace,
     row: int,
@@ -189,7 +189,7 @@ def _extend(
     return made
 
 
-@kernel
+@bare_kernel
 def _admit(
     work: Workspace, row: int, first: int, stop: int, kept: int, floor: float, share: float
 ) -> tuple[int, float]:
@@ -204,7 +204,7 @@ def _admit(
     return kept, floor
 
 
-@kernel
+@bare_kernel
 def _keep_best(
     work: Workspace, row: int, count: int, floor: float, width: int
 ) -> tuple[int, float]:
@@ -237,7 +237,7 @@ def _keep_best(
     return kept, max(floor, cutoff)
 
 
-@kernel
+@bare_kernel
 def _recombine(
     work: Workspace, row: int, count: int, floor: float, serial: int, merge: bool
 ) -> int:
@@ -265,7 +265,7 @@ def _recombine(
     return kept
 
 
-@kernel
+@bare_kernel
 def _settle(
     work: Workspace, row: int, count: int, frame: int, steps: int, tokens: Tokens
 ) -> tuple[int, float]:

@@ -21,11 +21,11 @@ class Weights(NamedTuple):
 
 
 FLAT_WEIGHTS = Weights(alpha=0.5, beta=1.5, unknown_offset=-10.0)
-SPELLING_WEIGHTS = Weights(alpha=0.5, beta=1.5, unknown_offset=-1.0)
+SPELLING_WEIGHTS = Weights(alpha=0.8, beta=1.0, unknown_offset=-2.0)
 _FLAT_TOKEN_MIN_LOGP = -5.0
 _SPELLING_TOKEN_MIN_LOGP = -8.0
 
-_RANGES = {
+RANGES = {
     "alpha": (0, 10),
     "beta": (-50, 50),
     "unknown_offset": (-100, 10),
@@ -53,7 +53,7 @@ class DecoderSettings:
     def __post_init__(self) -> None:
         if self.engine not in ENGINES:
             raise InputError(f"engine={self.engine} is unknown; choose {', '.join(ENGINES)}")
-        for name, (low, high) in _RANGES.items():
+        for name, (low, high) in RANGES.items():
             value = getattr(self, name)
             if value is None and getattr(DecoderSettings, name) is None:
                 continue

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from asr.jit import kernel
+from asr.jit import bare_kernel
 
 NO_STEP = -1
 
@@ -17,7 +17,7 @@ STEP = np.dtype(
 )
 
 
-@kernel
+@bare_kernel
 def read_back(
     trail: NDArray[np.void],
     step: int,
@@ -42,7 +42,7 @@ def read_back(
     return length, words
 
 
-@kernel
+@bare_kernel
 def compact(trail: NDArray[np.void], heads: NDArray[np.int32], moved: NDArray[np.int32]) -> int:
     """Keep only the steps that lead to `heads`, which are updated, and return how many there are.
 

@@ -1,21 +1,32 @@
 """Choosing a language model's weights on development speech."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import TYPE_CHECKING, NamedTuple
 
+import numpy as np
 from numpy.typing import ArrayLike
 
 from asr.decode.build import build_decoder
-from asr.decode.settings import DecoderSettings, Weights
+from asr.decode.settings import RANGES, DecoderSettings, Weights
 from asr.decode.vocabulary import Respell
+from asr.errors import InputError
 from asr.files import PathLike
 from asr.parallel import SERIAL, Executor
 from asr.progress import track
 
 if TYPE_CHECKING:
     from asr.lm import NgramModel
+
+# The grid lies around the defaults, in steps of these sizes.
+_FLAT_STEPS = Weights(alpha=0.2, beta=1.5, unknown_offset=4.0)
+_SPELLING_STEPS = Weights(alpha=0.2, beta=1.5, unknown_offset=1.0)
+_GRID = list(product((-2, -1, 0, 1, 2), (-1, 0, 1, 2), (0,)))
+# Then come rounds of a Box-Behnken design, which moves two weights at a time, at these scales.
+_DESIGN = [move for move in product((-1, 0, 1), repeat=3) if move.count(0) == 1]
+_ROUNDS = (0.75, 0.4)
+_LEADERS = 3  # WER is rough, so a round is centred on the mean of several good trials.
 
 
 class Trial(NamedTuple):
@@ -30,6 +41,7 @@ class Tuning:
     settings: DecoderSettings  # Those that were given, with the chosen weights filled in.
     best: Trial
     trials: Sequence[Trial]  # In the order in which they were tried.
+    surface: Sequence[Trial]  # The first of them: a full grid of alpha by beta.
 
 
 def tune_weights(
@@ -43,14 +55,53 @@ def tune_weights(
     hotwords: Iterable[str] = (),
     executor: Executor = SERIAL,
 ) -> Tuning:
-    """Search for the weights that `settings` leaves at None. `wer` scores a text for each clip."""
+    """Search for the weights that `settings` leaves at None. `wer` scores a text for each clip.
+
+    Every model gets the same search, of at most 45 trials, and the defaults are among them.
+    """
+    if len(emissions) == 0:
+        raise InputError("there is no speech to tune on; give at least one clip")
     settings = settings or DecoderSettings()
-    stand_in = replace(settings, engine="fast", exact=settings.flat_penalty)
-    decoder = build_decoder(labels, lm, stand_in, respell=respell, hotwords=hotwords)
-    trials = []
-    for alpha, beta in track(list(product([0.3, 0.5, 0.7, 0.9], [0, 1.5, 3])), "weights tried"):
-        weights = Weights(alpha, beta, settings.weights.unknown_offset)
-        lists = decoder.with_weights(weights).stream(emissions, 1, executor)
-        trials.append(Trial(*weights, wer([best.text for (best,) in lists])))
-    best = min(trials, key=lambda trial: trial.wer)
-    return Tuning(settings.with_weights(Weights(*best[:3])), best, trials)
+    decoder = build_decoder(labels, lm, _stand_in(settings, lm), respell=respell, hotwords=hotwords)
+    start = np.array(settings.weights)
+    sizes = np.array(_FLAT_STEPS if settings.flat_penalty else _SPELLING_STEPS)
+    steps = sizes * [getattr(settings, name) is None for name in Weights._fields]
+    trials: dict[Weights, Trial] = {}
+
+    def ranked() -> list[Trial]:
+        # A small set has many ties, which go to the weights nearest the defaults.
+        return sorted(
+            trials.values(), key=lambda t: (t.wer, np.linalg.norm((t[:3] - start) / sizes))
+        )
+
+    def centre() -> ArrayLike:
+        return np.mean([trial[:3] for trial in ranked()[:_LEADERS]], axis=0)
+
+    def plan() -> Iterator[Weights]:
+        yield from _around(start, steps, _GRID)
+        for scale in _ROUNDS:
+            yield from _around(centre(), scale * steps, _DESIGN)
+        yield from _around(centre(), steps, [(0, 0, 0)])
+
+    for weights in track(plan(), "weights tried", len(_GRID) + len(_ROUNDS) * len(_DESIGN) + 1):
+        if weights not in trials:
+            lists = decoder.with_weights(weights).stream(emissions, 1, executor)
+            trials[weights] = Trial(*weights, wer([best.text for (best,) in lists]))
+    best = ranked()[0]
+    surface = [trials[weights] for weights in dict.fromkeys(_around(start, steps, _GRID))]
+    return Tuning(settings.with_weights(Weights(*best[:3])), best, list(trials.values()), surface)
+
+
+def _stand_in(settings: DecoderSettings, lm: "PathLike | NgramModel") -> DecoderSettings:
+    """The fast engine, scoring as the chosen one does, if it can read the model."""
+    from asr.lm import NgramModel, is_kenlm_binary
+
+    if not isinstance(lm, NgramModel) and is_kenlm_binary(lm):
+        return settings
+    return replace(settings, engine="fast", exact=settings.flat_penalty)
+
+
+def _around(centre: ArrayLike, steps: ArrayLike, moves: ArrayLike) -> list[Weights]:
+    lows, highs = zip(*(RANGES[name] for name in Weights._fields), strict=True)
+    points = np.clip(np.add(centre, np.multiply(steps, moves)), lows, highs)
+    return [Weights(*point) for point in points.round(6).tolist()]

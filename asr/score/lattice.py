@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from asr.jit import kernel
+from asr.jit import bare_kernel
 from asr.score.wordings import Arc
 
 _NOTHING = -1  # The symbol of an arc that says nothing, and the partner of an unpaired arc.
@@ -50,7 +50,7 @@ def _graph(arcs: Sequence[Arc], symbols: dict[str, int]) -> _Graph:
     )
 
 
-@kernel
+@bare_kernel
 def _align(
     reference: _Graph,
     hypothesis: _Graph,
