@@ -10,5 +10,6 @@ max_ngrams: null  # prune to this size
 max_words: null  # keep this many words
 memory: 2G  # past this, counts spill to disk
 seed: 0  # for the enrichment's random choices
+ablate: null  # no_STEP or only_STEP, to measure one step of lm=enriched
 text_encoding: utf-8  # of text, dev, mix and manifests
 text_column: null  # holds the text in those of them that are CSV, TSV or JSONL

@@ -1,10 +1,13 @@
 """The settings of every command that makes a language model. See conf/keys/lm.yaml."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
+from asr.errors import InputError
 from persenrich.cli.groups import NoLm
 from persenrich.cli.keys import CacheKeys, Option, Paths, ReadingKeys
 from persenrich.cli.paths import as_sources
+from persenrich.enrich import SpeechRecipe
 from persenrich.experiment.corpus import Text
 from persenrich.experiment.models import LanguageModel, LmSettings
 from persenrich.experiment.workspace import Workspace
@@ -16,6 +19,7 @@ class LmKeys(ReadingKeys, CacheKeys):
     normalized: bool
     order: int
     seed: int
+    ablate: str | None
     dev: Paths
     mix: Paths
     mix_weights: tuple[float, ...]
@@ -41,7 +45,7 @@ class LmKeys(ReadingKeys, CacheKeys):
         if isinstance(self.lm, NoLm):
             return None
         settings = LmSettings(
-            self.lm,
+            _ablated(self.lm, self.ablate) if self.ablate else self.lm,
             self.order,
             self.parser,
             self.seed,
@@ -54,3 +58,13 @@ class LmKeys(ReadingKeys, CacheKeys):
         )
         text = self.read(self.corpus, self.normalized)
         return LanguageModel.of(text if text.sources else None, settings, self.workspace())
+
+
+def _ablated(recipe: Option, ablation: str) -> Option:
+    """The recipe less one step, or with only that step. Other kinds of model have no steps."""
+    steps = [name for name, value in vars(SpeechRecipe()).items() if isinstance(value, bool)]
+    how, _, step = ablation.partition("_")
+    if how not in ("no", "only") or step not in steps:
+        raise InputError(f"ablate={ablation}: write no_ or only_ before one of {', '.join(steps)}")
+    off: dict[str, Any] = {name: False for name in steps if (name == step) == (how == "no")}
+    return replace(recipe, **off) if isinstance(recipe, SpeechRecipe) else recipe

@@ -17,6 +17,9 @@ from persenrich.cli.help import COMMANDS, command_help, overview
 
 
 def main() -> NoReturn:
+    if sys.getfilesystemencoding() == "ascii" and "utf8" not in sys._xoptions:
+        # No Persian file name could be opened or shown.
+        os.execv(sys.executable, [sys.executable, "-X", "utf8", *sys.orig_argv[1:]])
     # A scheduler's SIGTERM then removes scratch files, as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Idle BLAS threads slow the start, and no stage multiplies large NumPy matrices.

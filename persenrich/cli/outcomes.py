@@ -46,7 +46,9 @@ def unpack(outcomes: Iterable[Outcome]) -> list[SystemResult]:
 
 def _shown(varied: dict[str, str], lm: str) -> dict[str, str]:
     """A name has the LM and the order already, and a recipe's settings are not the baseline's."""
-    hidden = ("lm.", "seed", "parser") if lm in (BASELINE, GREEDY) else ()
+    hidden = ("lm.", "ablate", "seed", "parser") if lm in (BASELINE, GREEDY) else ()
     return {
-        k: v for k, v in varied.items() if k not in ("lm", "order") and not k.startswith(hidden)
+        k: v
+        for k, v in varied.items()
+        if k not in ("lm", "order") and v != "null" and not k.startswith(hidden)
     }

@@ -30,6 +30,7 @@ class Place(NamedTuple):
 class Shard(NamedTuple):
     text: str  # paragraphs, one a line; or trees in CoNLL-U
     places: list[Place]  # where each came from
+    words: int  # roughly: what stands between spaces
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Text:
 
     def shards(self) -> Iterator[Shard]:
         return self._cut(
-            (line, Place(str(path), number))
+            (line, Place(str(path), number), len(line.split()))
             for path in self.files()
             for number, paragraph in self._paragraphs(path)
             for line in paragraph.split("\n")
@@ -57,7 +58,7 @@ class Text:
         from persenrich.syntax import format_conllu, read_surface_trees
 
         return self._cut(
-            (format_conllu(tree), Place(str(path), number))
+            (format_conllu(tree), Place(str(path), number), len(tree))
             for path in self.files()
             for number, tree in enumerate(read_surface_trees(path, self.encoding), 1)
         )
@@ -79,20 +80,20 @@ class Text:
         with keys_prefixed(self.key_prefix):
             yield from read_paragraphs(path, self.encoding, self.column)
 
-    def _cut(self, pieces: Iterable[tuple[str, Place]]) -> Iterator[Shard]:
+    def _cut(self, pieces: Iterable[tuple[str, Place, int]]) -> Iterator[Shard]:
         texts: list[str] = []
         places: list[Place] = []
-        size = 0
-        for text, place in pieces:
+        size = words = 0
+        for text, place, length in pieces:
             if size >= SHARD_CHARS:
-                yield Shard("\n".join(texts), places)
-                texts, places, size = [], [], 0
+                yield Shard("\n".join(texts), places, words)
+                texts, places, size, words = [], [], 0, 0
             texts.append(text)
             places.append(place)
-            size += len(text)
+            size, words = size + len(text), words + length
         if not texts:
             raise self.no_words()
-        yield Shard("\n".join(texts), places)
+        yield Shard("\n".join(texts), places, words)
 
 
 @contextmanager
@@ -117,13 +118,14 @@ class StoredShard:
 
     cache: Cache
     key: str
+    words: int
 
     @classmethod
-    def store(cls, text: str, cache: Cache) -> "StoredShard":
-        content = text.encode(errors="replace")
+    def store(cls, shard: Shard, cache: Cache) -> "StoredShard":
+        content = shard.text.encode(errors="replace")
         key = hashlib.sha256(content).hexdigest()[:32]
         cache.folder("text", key, lambda folder: (folder / _SHARD_FILE).write_bytes(content))
-        return cls(cache, key)
+        return cls(cache, key, shard.words)
 
     @property
     def path(self) -> Path:
@@ -154,4 +156,4 @@ class Corpus:
         return "shards" in vars(self)
 
     def _store(self, shards: Iterable[Shard]) -> list[StoredShard]:
-        return [StoredShard.store(s.text, self.cache) for s in track(shards, "reading shards")]
+        return [StoredShard.store(s, self.cache) for s in track(shards, "reading shards")]

@@ -5,6 +5,7 @@ import math
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from random import Random
 
 from asr.errors import InputError
@@ -18,6 +19,10 @@ from persenrich.experiment.workspace import Workspace
 from persenrich.syntax import ParserSettings
 
 MAX_SAMPLES = 1000
+
+_LARGE_CORPUS_WORDS = 10_000_000
+
+_Task = tuple[StoredShard, list[Place]]
 
 
 def write_enriched(
@@ -37,22 +42,30 @@ def write_enriched(
     if samples is not None and not 1 <= samples <= MAX_SAMPLES:
         raise InputError(f"samples={samples} is out of range; choose from 1 to {MAX_SAMPLES}")
     workspace = workspace or Workspace()
-    encoder: Plain | Enriched = Plain(corpus.normalized)
-    shards, executor = corpus.shards(), workspace.executor
-    if recipe is not None:
-        trees = ShardParser(parser or ParserSettings())
-        encoder = Enriched(recipe, trees, seed)
-        shards, executor = trees.shards(corpus), trees.suited(executor)
-    tasks = ((StoredShard.store(shard.text, workspace.cache), shard.places) for shard in shards)
-    pieces = executor.map(partial(_render, encoder, samples, seed), tasks)
+    trees = ShardParser(parser or ParserSettings())
+    shards = trees.shards(corpus) if recipe else corpus.shards()
+    tasks = ((StoredShard.store(shard, workspace.cache), shard.places) for shard in shards)
+    executor = trees.suited(workspace.executor)
     with write_text(out) as stream:
+        opening, words = _opening(tasks)
+        plain = Plain(corpus.normalized)
+        encoder = Enriched(recipe.for_corpus(words), trees, seed) if recipe else plain
+        pieces = executor.map(partial(_render, encoder, samples, seed), chain(opening, tasks))
         if not sum(map(stream.write, track(pieces, "enriching shards"))):
             raise corpus.no_words()
 
 
-def _render(
-    encoder: Plain | Enriched, samples: int | None, seed: int, task: tuple[StoredShard, list[Place]]
-) -> str:
+def _opening(tasks: Iterator[_Task]) -> tuple[list[_Task], int]:
+    """The first shards and their words: enough for a recipe to tell a large corpus."""
+    opening: list[_Task] = []
+    words = 0
+    while words < _LARGE_CORPUS_WORDS and (task := next(tasks, None)):
+        opening.append(task)
+        words += task[0].words
+    return opening, words
+
+
+def _render(encoder: Plain | Enriched, samples: int | None, seed: int, task: _Task) -> str:
     shard, places = task
     lines: list[str] = []
     sentences_so_far: Counter[Place] = Counter()

@@ -183,7 +183,8 @@ class LanguageModel:
             return self._plain
         parser = ShardParser(self.settings.parser)
         shards = self._source.tree_shards if parser.reads_trees else self._source.shards
-        encoder = Enriched(recipe, parser, self.settings.seed)
+        words = sum(shard.words for shard in shards)
+        encoder = Enriched(recipe.for_corpus(words), parser, self.settings.seed)
         return TrainingSentences(shards, encoder, parser.suited(self.workspace.executor))
 
     @cached_property

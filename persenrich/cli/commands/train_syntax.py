@@ -33,5 +33,7 @@ def run(job: Job[Config]) -> None:
         [name, *(f"{scores[measure]:.1f}" if measure in scores else "" for measure in measures)]
         for name, scores in accuracy.items()
     ]
+    if job.varied:
+        print(*(f"{key}={value}" for key, value in job.varied.items()))
     if lines:
         print_table([["test set", *measures], *lines])

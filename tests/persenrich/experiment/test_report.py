@@ -1,0 +1,151 @@
+import csv
+import html
+import json
+import os
+import re
+import shutil
+import subprocess
+from dataclasses import replace
+from xml.etree import ElementTree
+
+import pytest
+
+from asr.lm import encode_sentences, estimate, measure_perplexity
+from asr.score import Scorer, Transcript
+from persenrich.experiment.report import verdicts, write_report
+from persenrich.experiment.results import Measurement, SystemResult, load_results, merge
+
+SAID = "من کتاب را خواندم"
+MARKUP = "<img src=x onerror=alert(1)>"
+FORMULA = "=HYPERLINK(1)"
+
+# Runs in the browser, on a page that holds the report in a frame.
+PROBE = """<meta charset="utf-8"><iframe width="1100" height="800" srcdoc="%s"></iframe><script>
+onload = () => {
+  const page = frames[0].document, words = [...page.querySelector(".words").children];
+  const width = text => {
+    const span = words[0].firstChild.cloneNode();
+    span.textContent = text;
+    span.style.position = "absolute";
+    return words[0].appendChild(span).getBoundingClientRect().width;
+  };
+  document.body.textContent = JSON.stringify({
+    words: words.map(word => [word.getBoundingClientRect().left, word.firstChild.textContent]),
+    joined: width("ببببب"),
+    apart: 5 * width("ب"),
+    images: [...page.images].map(image => image.naturalWidth),
+    text: page.body.textContent,
+  });
+};
+</script>"""
+
+
+def system(lm, wrong, speakers=8, order=3, test_set="talk"):
+    """Sixteen utterances, of which the first `wrong` have one error."""
+    references = [Transcript(f"u{n}", SAID, f"s{n % speakers}") for n in range(16)]
+    heard = ["من کباب را خواندم"] * wrong + [SAID] * (16 - wrong)
+    model = estimate(encode_sentences([SAID] * (17 - wrong) + ["او آمد"] * 9), order)
+    measured = Measurement(
+        test_set,
+        measure_perplexity(model, [SAID] * 16),
+        score=Scorer(references).score(heard),
+        references=[SAID] * 16,
+        hypotheses=heard,
+    )
+    return SystemResult(
+        f"{lm}{order}",
+        lm,
+        order,
+        baseline=None if lm == "baseline" else f"baseline{order}",
+        ngrams=list(model.counts),
+        rules={} if lm == "baseline" else {"postpose": 3},
+        weights={"alpha": 0.5, "beta": 1.0},
+        tuning=[{"alpha": 0.5, "beta": beta, "wer": 9 - beta} for beta in (0.0, 1.0)],
+        measurements=[measured],
+    )
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    """A report in which the user's names and transcripts look like markup and formulas."""
+    name = f"{FORMULA} {MARKUP} $گفتار$"
+    enriched = system("enriched", 1, test_set=name)
+    (measured,) = enriched.measurements
+    heard = [f"{FORMULA} {MARKUP}", *measured.hypotheses[1:]]
+    references = [Transcript(each.id, SAID, each.speaker) for each in measured.score.utterances]
+    measured = replace(measured, hypotheses=heard, score=Scorer(references).score(heard))
+    systems = [
+        system("baseline", 12, test_set=name),
+        replace(enriched, measurements=[measured], provenance={"config": {"note": MARKUP}}),
+        SystemResult("failed", "paper", 3, error=MARKUP),
+    ]
+    folder = tmp_path_factory.mktemp("report")
+    write_report(systems, folder)
+    return folder
+
+
+def test_the_verdict_gives_the_winner_the_margin_and_the_test():
+    (text,) = verdicts([system("baseline", 16), system("enriched", 4)])
+    # All eight speakers gain, and 2 of the 256 ways to flip their signs are as extreme.
+    assert text == (
+        "On talk, enriched 3-gram has the lowest WER: 6.2, against 25.0 for baseline 3-gram. That "
+        "is 75.0% fewer errors, which is significant (p = 0.0078, paired over 8 speakers)."
+    )
+
+
+def test_the_verdict_is_wary_of_small_gains_few_speakers_and_many_models():
+    assert "not significant" in verdicts([system("baseline", 5), system("enriched", 4)])[0]
+    assert "so few speakers" in verdicts([system("baseline", 16, 3), system("enriched", 0, 3)])[0]
+    assert "tie" in verdicts([system("baseline", 4), system("enriched", 4)])[0]
+    three = [system("baseline", 16), system("paper", 15), system("enriched", 4)]
+    assert "(Bonferroni), p = 0.016" in verdicts(three)[0]
+
+
+def test_a_winning_baseline_is_compared_with_the_best_enriched_model():
+    systems = [system("baseline", 2), system("baseline", 3, order=4), system("enriched", 9)]
+    assert re.search("baseline 3-gram has .* for enriched 3-gram", verdicts(systems)[0])
+
+
+def test_a_shared_system_keeps_only_the_settings_that_its_jobs_agree_on():
+    jobs = [{"decoder": "fast", "seed": seed} for seed in "12"]
+    (merged,) = merge(replace(system("baseline", 1), varied=varied) for varied in jobs)
+    assert merged.name == "baseline 3-gram decoder=fast"
+
+
+def test_stored_results_give_the_same_files(report, tmp_path):
+    write_report(load_results(report), tmp_path)
+    for path in report.rglob("*.*"):
+        assert (tmp_path / path.relative_to(report)).read_bytes() == path.read_bytes()
+
+
+def test_no_cell_is_a_formula_and_excel_sees_utf8(report):
+    for name in ("results.csv", "utterances.csv"):
+        text = (report / name).read_text("utf-8")
+        cells = [cell for row in csv.reader(text.splitlines()) for cell in row]
+        assert text.startswith("\ufeff")
+        assert any(cell.startswith(f"'{FORMULA}") for cell in cells)
+        assert not any(cell.startswith("=") for cell in cells)
+
+
+def test_every_figure_is_saved_as_svg(report):
+    figures = sorted((report / "figures").iterdir())
+    assert len(figures) == 5
+    assert all(ElementTree.parse(path).getroot().tag.endswith("svg") for path in figures)
+
+
+def test_a_browser_shows_persian_joined_and_right_to_left_and_markup_as_text(report, tmp_path):
+    browser = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not browser:
+        pytest.skip("chromium is not installed")
+    probe = tmp_path / "probe.html"
+    probe.write_text(PROBE % html.escape((report / "report.html").read_text("utf-8")), "utf-8")
+    flags = "headless disable-gpu disable-quic no-first-run disable-background-networking"
+    flags += " disable-component-update disable-sync dump-dom" + " no-sandbox" * (os.geteuid() == 0)
+    command = [browser, *(f"--{flag}" for flag in flags.split()), f"--user-data-dir={tmp_path}/p"]
+    dom = subprocess.run([*command, probe.as_uri()], capture_output=True, check=True, timeout=300)
+    seen = json.loads(html.unescape(re.search("<body>(.*)</body>", dom.stdout.decode(), re.S)[1]))
+    assert " ".join(word for _, word in sorted(seen["words"], reverse=True)) == SAID
+    assert 0 < seen["joined"] < 0.7 * seen["apart"]
+    assert len(seen["images"]) == 5
+    assert min(seen["images"]) > 100
+    assert f"paper 3-gram failed: {MARKUP}" in seen["text"]
