@@ -58,6 +58,13 @@ def ours(decoder: Decoder, beam: int) -> Transcribe:
     return lambda clip: narrowed.decode(clip).text
 
 
+def with_last_word(clip: np.ndarray, tokens: list[str]) -> np.ndarray:
+    """The clip and one clear letter, since the peers misscore a text that ends in a separator."""
+    ending = np.full((2, clip.shape[1]), -30, np.float32)
+    ending[0, tokens.index(" ")] = ending[1, tokens.index(max(tokens))] = 0
+    return np.vstack([clip, ending])
+
+
 def same_settings(decoder: Decoder, export: Path, clips: Clips, beams: list[int]) -> None:
     """Speed and agreement beside the decoders that do the same search."""
     peers = {"pyctcdecode": BeamSearchDecoderCTC.load_from_dir(str(export), "utf-8")}
@@ -65,11 +72,12 @@ def same_settings(decoder: Decoder, export: Path, clips: Clips, beams: list[int]
         from ctc_beam_decoder import build_ctcdecoder
 
         peers["ctc-beam-decoder"] = build_ctcdecoder(
-            list(decoder.sources.labels),
+            decoder.alphabet.tokens[: clips[0].shape[1]],
             str(export / "language_model" / "model.arpa"),
             list(decoder.vocabulary.words),
-            *decoder.settings.weights,
+            *decoder.settings.weights[:3],
         )
+    clips = [with_last_word(clip, decoder.alphabet.tokens) for clip in clips]
     for beam in beams:
         texts, speed = timed(ours(decoder, beam), clips)
         print(f"  beam {beam}: fast (exact) {speed:,.0f} frames/s")
@@ -124,7 +132,7 @@ def equal_wer(
 ) -> None:
     """Flashlight at each beam, beside our narrowest beam that makes no more errors."""
     build = flashlight(decoder, export)
-    grid = product((0.6, 1.0, 1.4), (-1.0, 0.5, 2.0))
+    grid = product((0.4, 0.8, 1.2, 1.6), (-3.0, -1.0, 1.0))
     weights = min(grid, key=lambda pair: scorer.wer(list(map(build(30, *pair), clips))))
     print(f"  Flashlight's weights {weights}; ours {decoder.settings.weights}")
     for beam in beams:

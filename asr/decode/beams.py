@@ -43,8 +43,8 @@ class Rules(NamedTuple):
     flat_penalty: bool
     lm_weight: float  # Takes a log10 probability to a weighted natural logarithm.
     word_bonus: float
+    letter_bonus: float
     unknown_offset: float
-    spelling_weight: float
     hotword_weight: float
     forget: np.uint64  # Multiplying by this as often as the model has context words gives 0.
     width: int
@@ -79,6 +79,11 @@ def add_letter(beam: np.void, letter: int, lexicon: Lexicon, rules: Rules) -> No
 
 
 @bare_kernel
+def _length_bonus(beam: np.void, rules: Rules) -> float:
+    return rules.word_bonus + rules.letter_bonus * float(beam["length"])
+
+
+@bare_kernel
 def promise(beam: np.void, lexicon: Lexicon, rules: Rules) -> float:
     """What an unfinished word counts for, until the language model can score it."""
     if beam["length"] == 0:
@@ -86,10 +91,10 @@ def promise(beam: np.void, lexicon: Lexicon, rules: Rules) -> float:
     known = beam["node"] != OUTSIDE
     score = rules.hotword_weight * lexicon.nodes[beam["node"]]["hotword"] if known else 0.0
     if not rules.flat_penalty:
-        log_prob = rules.unknown_offset + rules.spelling_weight * beam["spelled"]
+        log_prob = rules.unknown_offset + beam["spelled"]
         if known:
             log_prob = max(log_prob, lexicon.nodes[beam["node"]]["look_ahead"])
-        score += rules.lm_weight * log_prob + rules.word_bonus
+        score += rules.lm_weight * log_prob + _length_bonus(beam, rules)
     elif not known:
         score = rules.unknown_offset * max(1.0, beam["length"] / TYPICAL_WORD_LENGTH)
     return factor(score) if score != 0 else 1.0
@@ -100,7 +105,7 @@ def word_score(
     beam: np.void, lexicon: Lexicon, table: NgramTable, rules: Rules
 ) -> tuple[float, int]:
     """The weighted score of the unfinished word as it stands, and the model's state after it."""
-    word, score = UNKNOWN, rules.word_bonus
+    word, score = UNKNOWN, _length_bonus(beam, rules)
     if beam["node"] != OUTSIDE:
         node = lexicon.nodes[beam["node"]]
         word = node["word"]
@@ -111,8 +116,7 @@ def word_score(
         if not rules.flat_penalty:
             # The spelling model takes the place of the unigram; the context's backoffs stay.
             ending = lexicon.spelling.log_prob[beam["context"] * lexicon.spelling.size + BOUNDARY]
-            log_prob += rules.spelling_weight * (beam["spelled"] + ending)
-            log_prob -= table.log_prob[UNKNOWN + 1]
+            log_prob += beam["spelled"] + ending - table.log_prob[UNKNOWN + 1]
     return score + rules.lm_weight * log_prob, state
 
 

@@ -25,8 +25,7 @@ def export_decoder(
 ) -> None:
     """Write the alphabet, the weights and the model, whose words take the alphabet's spelling."""
     settings = settings or DecoderSettings()
-    given = (settings.alpha, settings.beta, settings.unknown_offset)
-    if not settings.flat_penalty and given != (None, None, None):
+    if not settings.flat_penalty and set(settings.given_weights) != {None}:
         raise InputError(
             "these weights are for the fast engine's own scoring; tune and export with pyctcdecode"
         )
@@ -35,7 +34,7 @@ def export_decoder(
         raise InputError(f"{folder}: already exists; choose a new or empty folder")
     settings = replace(settings, engine="pyctcdecode")
     decoder = build_decoder(labels, lm, settings, respell=respell)
-    alpha, beta, offset = settings.weights
+    alpha, beta, offset, _ = settings.weights
     weights = {"alpha": alpha, "beta": beta, "unk_score_offset": offset, "score_boundary": True}
 
     scratch = target.with_name(f".{target.name[:80]}.{secrets.token_hex(4)}.partial")

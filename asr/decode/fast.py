@@ -17,8 +17,6 @@ from asr.lm import NgramModel, read_model
 from asr.lm.table import SPECIAL_WORDS, NgramTable
 from asr.parallel import Executor, LocalExecutor, ThreadExecutor
 
-SPELLING_WEIGHT = 1.0
-
 _HASH_BASE = 0xD6E8FEB86659FD93
 _FIRST_TRAIL_STEPS = 2**18
 _FRAMES_AT_ONCE = 5000  # So that Ctrl-C is heard during a long recording.
@@ -90,8 +88,8 @@ class FastDecoder(Decoder):
             flat_penalty=bool(settings.flat_penalty),
             lm_weight=weights.alpha * math.log(10),
             word_bonus=weights.beta,
+            letter_bonus=weights.letter_bonus,
             unknown_offset=weights.unknown_offset,
-            spelling_weight=SPELLING_WEIGHT,
             hotword_weight=float(settings.hotword_weight),
             forget=np.uint64(2 ** math.ceil(64 / context_words) % 2**64),
             width=int(settings.beam_width),

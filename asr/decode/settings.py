@@ -18,17 +18,19 @@ class Weights(NamedTuple):
     alpha: float
     beta: float
     unknown_offset: float
+    letter_bonus: float = 0.0
 
 
 FLAT_WEIGHTS = Weights(alpha=0.5, beta=1.5, unknown_offset=-10.0)
-SPELLING_WEIGHTS = Weights(alpha=0.8, beta=1.0, unknown_offset=-2.0)
+SPELLING_WEIGHTS = Weights(alpha=0.75, beta=-1.0, unknown_offset=-3.0, letter_bonus=0.8)
 _FLAT_TOKEN_MIN_LOGP = -5.0
-_SPELLING_TOKEN_MIN_LOGP = -8.0
+_SPELLING_TOKEN_MIN_LOGP = -7.0
 
 RANGES = {
     "alpha": (0, 10),
     "beta": (-50, 50),
     "unknown_offset": (-100, 10),
+    "letter_bonus": (-5, 5),
     "beam_width": (1, MAX_BEAM_WIDTH),
     "beam_prune_logp": (-math.inf, 0),
     "token_min_logp": (-math.inf, 0),
@@ -45,6 +47,7 @@ class DecoderSettings:
     alpha: float | None = None  # The weight of the language model.
     beta: float | None = None  # The bonus for each word.
     unknown_offset: float | None = None  # Added to the log10 probability of an unknown word.
+    letter_bonus: float | None = None  # For each letter; only in the fast engine's own scoring.
     beam_width: int = 100
     beam_prune_logp: float = -10.0  # Hypotheses this far below the best are dropped.
     token_min_logp: float | None = None  # Less likely tokens are not tried.
@@ -62,6 +65,8 @@ class DecoderSettings:
                 raise InputError(
                     f"{name}={value} cannot be used; give a {called} from {low} to {high}"
                 )
+        if self.letter_bonus and self.flat_penalty:
+            raise InputError("pyctcdecode's scoring has no letter_bonus; use the fast engine's own")
 
     @property
     def flat_penalty(self) -> bool:
@@ -69,9 +74,13 @@ class DecoderSettings:
         return self.exact or self.engine != "fast"
 
     @property
+    def given_weights(self) -> list[float | None]:
+        return [getattr(self, name) for name in Weights._fields]
+
+    @property
     def weights(self) -> Weights:
         defaults = FLAT_WEIGHTS if self.flat_penalty else SPELLING_WEIGHTS
-        given = zip((self.alpha, self.beta, self.unknown_offset), defaults, strict=True)
+        given = zip(self.given_weights, defaults, strict=True)
         return Weights(*(default if value is None else float(value) for value, default in given))
 
     @property
@@ -81,5 +90,4 @@ class DecoderSettings:
         return _FLAT_TOKEN_MIN_LOGP if self.flat_penalty else _SPELLING_TOKEN_MIN_LOGP
 
     def with_weights(self, weights: Weights) -> "DecoderSettings":
-        alpha, beta, unknown_offset = weights
-        return replace(self, alpha=alpha, beta=beta, unknown_offset=unknown_offset)
+        return replace(self, **weights._asdict())

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -21,10 +21,15 @@ if TYPE_CHECKING:
 
 # The grid lies around the defaults, in steps of these sizes.
 _FLAT_STEPS = Weights(alpha=0.2, beta=1.5, unknown_offset=4.0)
-_SPELLING_STEPS = Weights(alpha=0.2, beta=1.5, unknown_offset=1.0)
-_GRID = list(product((-2, -1, 0, 1, 2), (-1, 0, 1, 2), (0,)))
-# Then come rounds of a Box-Behnken design, which moves two weights at a time, at these scales.
-_DESIGN = [move for move in product((-1, 0, 1), repeat=3) if move.count(0) == 1]
+_SPELLING_STEPS = Weights(alpha=0.2, beta=1.5, unknown_offset=1.0, letter_bonus=0.4)
+_GRID = list(product((-2, -1, 0, 1, 2), (-1, 0, 1, 2), (0,), (0,)))
+# Then come rounds at these scales. Each is a Box-Behnken design, which moves two of three weights
+# at a time, with the fourth moved by their product so that it is independent of each.
+_DESIGN = [
+    (a, b, c, a * b + b * c + a * c)
+    for a, b, c in product((-1, 0, 1), repeat=3)
+    if (a, b, c).count(0) == 1
+]
 _ROUNDS = (0.75, 0.4)
 _LEADERS = 3  # WER is rough, so a round is centred on the mean of several good trials.
 
@@ -33,7 +38,12 @@ class Trial(NamedTuple):
     alpha: float
     beta: float
     unknown_offset: float
+    letter_bonus: float
     wer: float
+
+    @property
+    def weights(self) -> Weights:
+        return Weights(*self[:-1])
 
 
 @dataclass(frozen=True)
@@ -65,23 +75,24 @@ def tune_weights(
     decoder = build_decoder(labels, lm, _stand_in(settings, lm), respell=respell, hotwords=hotwords)
     start = np.array(settings.weights)
     sizes = np.array(_FLAT_STEPS if settings.flat_penalty else _SPELLING_STEPS)
-    steps = sizes * [getattr(settings, name) is None for name in Weights._fields]
+    steps = sizes * [weight is None for weight in settings.given_weights]
     trials: dict[Weights, Trial] = {}
 
     def ranked() -> list[Trial]:
         # A small set has many ties, which go to the weights nearest the defaults.
         return sorted(
-            trials.values(), key=lambda t: (t.wer, np.linalg.norm((t[:3] - start) / sizes))
+            trials.values(),
+            key=lambda t: (t.wer, np.linalg.norm((t.weights - start) / np.where(sizes, sizes, 1))),
         )
 
-    def centre() -> ArrayLike:
-        return np.mean([trial[:3] for trial in ranked()[:_LEADERS]], axis=0)
+    def centre() -> Any:
+        return np.array([trial.weights for trial in ranked()[:_LEADERS]]).mean(axis=0)
 
     def plan() -> Iterator[Weights]:
         yield from _around(start, steps, _GRID)
         for scale in _ROUNDS:
             yield from _around(centre(), scale * steps, _DESIGN)
-        yield from _around(centre(), steps, [(0, 0, 0)])
+        yield from _around(centre(), steps, np.zeros((1, len(steps))))
 
     for weights in track(plan(), "weights tried", len(_GRID) + len(_ROUNDS) * len(_DESIGN) + 1):
         if weights not in trials:
@@ -89,7 +100,7 @@ def tune_weights(
             trials[weights] = Trial(*weights, wer([best.text for (best,) in lists]))
     best = ranked()[0]
     surface = [trials[weights] for weights in dict.fromkeys(_around(start, steps, _GRID))]
-    return Tuning(settings.with_weights(Weights(*best[:3])), best, list(trials.values()), surface)
+    return Tuning(settings.with_weights(best.weights), best, list(trials.values()), surface)
 
 
 def _stand_in(settings: DecoderSettings, lm: "PathLike | NgramModel") -> DecoderSettings:

@@ -209,6 +209,7 @@ def test_workers_change_nothing(engine, arpa, labels, sentences, speak, monkeypa
         ({"beam_width": 10**9}, "from 1 to 10000"),
         ({"beam_width": 2.5}, "whole number"),
         ({"alpha": float("nan")}, "alpha=nan"),
+        ({"letter_bonus": 1}, "has no letter_bonus"),
         ({"engine": "greedy"}, "takes no language model"),
         ({"hotwords": ["café"]}, "cannot spell the hotword café"),
     ],

@@ -106,7 +106,9 @@ def test_an_unpruned_search_sums_every_alignment(write_lm, exact):
     log_prob = sum(
         model.log_prob(b, [a]) for a, b in itertools.pairwise(["<s>", "ab", "a", "</s>"])
     )
-    assert found["ab a"].lm_score == pytest.approx(0.8 * math.log(10) * log_prob + 0.6, abs=1e-5)
+    assert found["ab a"].lm_score == pytest.approx(
+        0.8 * math.log(10) * log_prob + 0.6 + 3 * decoder.settings.weights.letter_bonus, abs=1e-5
+    )
 
 
 def test_a_full_trail_is_compacted_without_changing_the_result(arpa, labels, speak, monkeypatch):
