@@ -49,7 +49,8 @@ class Rules(NamedTuple):
     forget: np.uint64  # Multiplying by this as often as the model has context words gives 0.
     width: int
     beam_floor: float  # As a share of the best rank.
-    token_floor: float
+    likely_token: float  # A token with this probability is always tried,
+    faint_token: float  # and one below this never.
     recombine: bool  # Whether to keep only the best of the hypotheses that share a future.
 
 

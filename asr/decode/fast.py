@@ -18,6 +18,7 @@ from asr.lm.table import SPECIAL_WORDS, NgramTable
 from asr.parallel import Executor, LocalExecutor, ThreadExecutor
 
 _HASH_BASE = 0xD6E8FEB86659FD93
+_TINY = 1e-30  # A token of probability 0 is never tried.
 _FIRST_TRAIL_STEPS = 2**18
 _FRAMES_AT_ONCE = 5000  # So that Ctrl-C is heard during a long recording.
 
@@ -94,13 +95,14 @@ class FastDecoder(Decoder):
             forget=np.uint64(2 ** math.ceil(64 / context_words) % 2**64),
             width=int(settings.beam_width),
             beam_floor=math.exp(max(settings.beam_prune_logp, -MAX_LOG_STEP)),
-            token_floor=max(math.exp(settings.token_floor), 1e-30),
+            likely_token=max(math.exp(settings.token_floor), _TINY),
+            faint_token=max(math.exp(settings.faint_token_floor), _TINY),
             recombine=recombine,
         )
 
     def _workspace(self, frames: int, rules: Rules) -> Workspace:
         # Probabilities sum to one, which limits how many tokens can reach the floor at once.
-        most = rules.width * min(len(self.alphabet.tokens), int(1 / rules.token_floor) + 1) + 1
+        most = rules.width * min(len(self.alphabet.tokens), int(1 / rules.faint_token) + 1) + 1
         work = Workspace(
             beams=np.empty((2, most), BEAM),
             ranks=np.empty(most),

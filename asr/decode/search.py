@@ -22,6 +22,8 @@ from asr.lm.table import NgramTable
 
 Records = NDArray[np.void]
 
+_STANDS_OUT = 4.0
+
 TOKEN = np.dtype(
     [
         ("hash", np.uint64),  # Writing the token takes a word's hash h to h * shift + hash.
@@ -76,9 +78,9 @@ def search(
     silent = False
     while frame < stop and steps + rules.width <= len(work.trail):
         ending = frame == len(probabilities)
-        best, chance, rivals = len(tokens.records) - 1, 1.0, 0
+        best, chance, rivals, least = len(tokens.records) - 1, 1.0, 0, 0.0
         if not ending:
-            best, rivals = _best_token(probabilities, frame, rules.token_floor)
+            best, rivals, least = _survey(probabilities, frame, rules)
             chance = probabilities[frame, best]
         log_scale += math.log(chance)
         was_silent, silent = silent, best == tokens.blank and rivals == 0
@@ -105,7 +107,7 @@ def search(
             if rivals == 0:
                 break
             column += 1
-            while column == best or probabilities[frame, column] < rules.token_floor:
+            while column == best or probabilities[frame, column] < least:
                 column += 1
             token, weight, rivals = column, probabilities[frame, column] / chance, rivals - 1
 
@@ -119,15 +121,23 @@ def search(
 
 
 @bare_kernel
-def _best_token(probabilities: NDArray[np.float32], frame: int, floor: float) -> tuple[int, int]:
-    """The likeliest token, and how many others reach the floor."""
-    best, top, likely = 0, -1.0, 0
+def _survey(probabilities: NDArray[np.float32], frame: int, rules: Rules) -> tuple[int, int, float]:
+    """The likeliest token, how many others are worth trying, and the probability that takes.
+
+    A flat tail, such as label smoothing leaves, says nothing of its tokens, and trying them would
+    let the language model rewrite clear speech. So a faint token must stand out from the faintest.
+    """
+    best, top, faintest = 0, -1.0, 1.0
     for token in range(probabilities.shape[1]):
         chance = probabilities[frame, token]
-        likely += chance >= floor
+        faintest = min(faintest, chance if chance > 0 else 1.0)
         if chance > top:
             best, top = token, chance
-    return best, max(likely - 1, 0)
+    least = min(max(_STANDS_OUT * faintest, rules.faint_token), rules.likely_token)
+    worthy = 0
+    for token in range(probabilities.shape[1]):
+        worthy += probabilities[frame, token] >= least
+    return best, max(worthy - 1, 0), least
 
 
 @bare_kernel

@@ -23,8 +23,8 @@ class Weights(NamedTuple):
 
 FLAT_WEIGHTS = Weights(alpha=0.5, beta=1.5, unknown_offset=-10.0)
 SPELLING_WEIGHTS = Weights(alpha=0.75, beta=-1.0, unknown_offset=-3.0, letter_bonus=0.8)
-_FLAT_TOKEN_MIN_LOGP = -5.0
-_SPELLING_TOKEN_MIN_LOGP = -7.0
+_TOKEN_MIN_LOGP = -5.0
+_FAINT_TOKEN_MIN_LOGP = -7.0
 
 RANGES = {
     "alpha": (0, 10),
@@ -85,9 +85,13 @@ class DecoderSettings:
 
     @property
     def token_floor(self) -> float:
-        if self.token_min_logp is not None:
-            return self.token_min_logp
-        return _FLAT_TOKEN_MIN_LOGP if self.flat_penalty else _SPELLING_TOKEN_MIN_LOGP
+        return _TOKEN_MIN_LOGP if self.token_min_logp is None else self.token_min_logp
+
+    @property
+    def faint_token_floor(self) -> float:
+        """By default, the fast engine's own scoring also tries some tokens below the floor."""
+        digs = self.token_min_logp is None and not self.flat_penalty
+        return _FAINT_TOKEN_MIN_LOGP if digs else self.token_floor
 
     def with_weights(self, weights: Weights) -> "DecoderSettings":
         return replace(self, **weights._asdict())

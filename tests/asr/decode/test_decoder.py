@@ -120,8 +120,9 @@ def test_the_language_model_mends_a_doubtful_letter(search, arpa, labels, speak)
     )
 
 
-def test_two_unknown_words_stay_two(search, arpa, labels, speak):
-    emissions = speak("the zebra dined on a hat", labels, clarity=7)
+@pytest.mark.parametrize("clarity", [5.2, 6, 9])
+def test_two_unknown_words_stay_two(search, arpa, labels, speak, clarity):
+    emissions = speak("the zebra dined on a hat", labels, clarity)
     assert (
         build_decoder(labels, arpa, **search).decode(emissions).text == "the zebra dined on a hat"
     )
