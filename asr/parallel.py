@@ -12,6 +12,10 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Protocol, TypeVar
 
+from asr.errors import InputError
+
+MAX_WORKERS = 512
+
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -29,6 +33,10 @@ class LocalExecutor:
     """Processes on this machine: one per core if `workers` is 0, and none if it is 1."""
 
     workers: int = 0
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.workers <= MAX_WORKERS:
+            raise InputError(f"workers={self.workers} is out of range; use 0 to {MAX_WORKERS}")
 
     def map(self, function: Callable[[T], R], shards: Iterable[T]) -> Iterator[R]:
         workers = self.workers or available_cores()

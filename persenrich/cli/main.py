@@ -72,7 +72,9 @@ def _dispatch(arguments: Sequence[str]) -> None:
         from persenrich.cli.sweep import execute
 
         command, overrides = _split_command(words)
-        execute(command, overrides, flags.multirun, flags.config_dir, show_only=bool(flags.cfg))
+        if flags.cfg and "job" in overrides:  # As other Hydra programs spell it.
+            overrides.remove("job")
+        execute(command, overrides, flags.multirun, flags.config_dir, show_only=flags.cfg)
 
 
 class _FlagParser(argparse.ArgumentParser):

@@ -1,6 +1,7 @@
 """Text files, cut into shards that depend on the text alone and never on the workers."""
 
 import hashlib
+import logging
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -13,11 +14,13 @@ from asr.errors import InputError
 from asr.files import PathLike
 from asr.progress import track
 from persenrich.experiment.cache import Cache
-from persenrich.text import corpus_files, lm_sentences, read_paragraphs
+from persenrich.text import corpus_files, lm_sentences, normalize, read_paragraphs
 
 # About 60,000 words: a second of parsing, which is all that a killed run loses.
 SHARD_CHARS = 300_000
 
+_log = logging.getLogger(__name__)
+_SENTENCES_CHECKED = 200
 _SHARD_FILE = "shard.txt"
 _READING_KEY = re.compile(r"\b(?:encoding|column)=")
 
@@ -70,11 +73,19 @@ class Text:
         ]
         if not sentences:
             raise self.no_words()
+        sample = sentences[:_SENTENCES_CHECKED] if self.normalized else []
+        if 2 * sum(normalize(sentence) != sentence for sentence in sample) > len(sample):
+            _log.warning(
+                "%s does not look normalised, but normalized=true uses it as it is", self._names
+            )
         return sentences
 
     def no_words(self) -> InputError:
-        names = ", ".join(map(str, self.files()[:3]))
-        return InputError(f"{names}: holds no words; give a file with at least one sentence")
+        return InputError(f"{self._names}: holds no words; give a file with at least one sentence")
+
+    @property
+    def _names(self) -> str:
+        return ", ".join(map(str, self.files()[:3]))
 
     def _paragraphs(self, path: Path) -> Iterator[tuple[int, str]]:
         with keys_prefixed(self.key_prefix):

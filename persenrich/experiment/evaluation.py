@@ -9,6 +9,7 @@ from asr.score import first_wording
 from persenrich.experiment.cache import fingerprint
 from persenrich.experiment.models import Baseline, LanguageModel
 from persenrich.experiment.results import BASELINE, GREEDY, Measurement, SystemResult
+from persenrich.experiment.versions import code_version
 from persenrich.text import normalize
 
 if TYPE_CHECKING:
@@ -86,7 +87,9 @@ class Evaluation:
 
         measurements = []
         for name, speech in recognizer.sets.items():
-            key = fingerprint("errors", recognizer.key(model), name, speech.key, count)
+            key = fingerprint(
+                "errors", recognizer.key(model), name, speech.key, count, code_version(__file__)
+            )
             stored = recognizer.workspace.cache.value("scores", key, partial(recognize, name))
             measurements.append(Measurement.from_json(stored))
         return measurements

@@ -100,7 +100,7 @@ class LanguageModel:
         else:
             source = self._sentences.key, _shape(recipe), self.settings.order, self.split_words
         mixture = [other.key for other in self._others], self.settings.mix_weights, self._dev
-        code = code_version("asr/lm", "persenrich/experiment/models.py")
+        code = code_version("asr/lm", __file__)
         return fingerprint(source, self._limits, mixture, code)
 
     @cached_property

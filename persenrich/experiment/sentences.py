@@ -29,7 +29,7 @@ class Plain:
 
     @property
     def version(self) -> str:
-        return fingerprint(self, text_version(), code_version("asr/lm"))
+        return fingerprint(self, text_version(), code_version("asr/lm", __file__))
 
     def variants(self, shard: StoredShard) -> Iterator[list[Variant]]:
         for source, paragraph in enumerate(shard.read().split("\n")):
@@ -52,7 +52,7 @@ class Enriched:
         settings = {k: v for k, v in vars(self.recipe).items() if k not in _ESTIMATION_FIELDS}
         if settings.get("valency"):
             settings["valency"] = file_digest(settings["valency"])
-        code = code_version("asr/lm", "persenrich/enrich")
+        code = code_version("asr/lm", "persenrich/enrich", __file__)
         return fingerprint(settings, self.seed, self.parser.version, code)
 
     def variants(self, shard: StoredShard) -> Iterator[list[Variant]]:

@@ -126,7 +126,9 @@ class Recognizer:
                 hotwords=self.settings.hotwords,
                 executor=self.workspace.executor,
             )
-            trials = [trial._asdict() for trial in tuning.trials]
+            trials = [
+                {**each._asdict(), "on_grid": each in tuning.surface} for each in tuning.trials
+            ]
             return Tuned(weights=tuning.settings.weights._asdict(), trials=trials)
 
         return self.workspace.cache.value("weights", self.key(model), tune)
@@ -171,6 +173,6 @@ def _refuse_tuning_on_tests(clips: list[Utterance], keys: list[str], first_dev: 
 
 
 def _version() -> str:
-    ours = ("asr/decode", "asr/score", "persenrich/experiment/speech.py")
+    ours = ("asr/decode", "asr/score", __file__)
     code = code_version(*ours, "persenrich/experiment/spelling.py")
     return fingerprint(code, text_version(), library_version("pyctcdecode"))

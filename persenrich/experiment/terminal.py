@@ -19,4 +19,7 @@ def print_table(table: Sequence[Sequence[str]]) -> None:
         shown.add_column(heading, justify="left" if heading in TEXT_HEADINGS else "right")
     for line, following in pairwise([*table[1:], table[-1]]):
         shown.add_row(*line, end_section=table[0][0] == "test set" and line[0] != following[0])
-    Console(file=sys.stdout, width=100_000, markup=False, emoji=False, highlight=False).print(shown)
+    console = Console(file=sys.stdout, width=100_000, markup=False, emoji=False, highlight=False)
+    with console.capture() as drawn:
+        console.print(shown)
+    print(*map(str.rstrip, drawn.get().splitlines()), sep="\n")

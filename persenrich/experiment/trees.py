@@ -55,7 +55,7 @@ class ShardParser:
         """Stands for the code and the model, wherever the model's file lies."""
         name, path = self.settings.name, self.settings.path
         library = library_version("stanza") if name == "stanza" else None
-        code = text_version(), code_version("persenrich/syntax")
+        code = text_version(), code_version("persenrich/syntax", __file__)
         return fingerprint(name, path and content_digest(path), library, code)
 
     def suited(self, executor: Executor) -> Executor:

@@ -24,7 +24,7 @@ _LIBRARIES = (
 
 @cache
 def code_version(*places: str) -> str:
-    """A hash of the source and shipped weights in `places`, such as `asr/lm`.
+    """A hash of the source and shipped weights in `places`: `asr/lm`, say, or a `__file__`.
 
     Unlike a version number, it cannot be forgotten when a rule changes.
     """

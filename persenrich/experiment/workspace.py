@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from asr.lm.workspace import parse_size
 from asr.parallel import Executor, LocalExecutor
 from persenrich.experiment.cache import Cache
 
@@ -13,3 +14,6 @@ class Workspace:
     cache: Cache = field(default_factory=Cache)
     executor: Executor = field(default_factory=LocalExecutor)
     memory: str = "2G"  # past this, n-gram counts spill to disk
+
+    def __post_init__(self) -> None:
+        parse_size(self.memory)  # A bad one is refused now, and not after the parsing.

@@ -74,7 +74,10 @@ def run(job: Job[Config]) -> list[dict[str, Any]]:
         n: config.read_other(path).sentences() for n, path in names.items() if path in texts
     }
     clips = {n: config.read_clips(path) for n, path in names.items() if path in speech}
-    evaluation = Evaluation(sentences, config.recognizer(clips) if clips else None, config.nbest)
+    recognizer = config.recognizer(clips) if clips else None
+    if recognizer:  # One hash for each set's audio, transcripts and acoustic model.
+        origin["speech"] = {name: each.key for name, each in recognizer.sets.items()}
+    evaluation = Evaluation(sentences, recognizer, config.nbest)
     return pack(evaluation.compare(name, model) if model else [evaluation.greedy()], origin)
 
 

@@ -1,7 +1,8 @@
 import json
 from dataclasses import dataclass
 
-from asr.files import write_text
+from asr.errors import InputError
+from asr.files import format_suffix, read_json_lines, write_text
 from asr.score import Score, Scorer, match_by_id, read_hypotheses, read_references
 from persenrich.cli.configure import Job
 from persenrich.cli.keys import Paths
@@ -26,15 +27,27 @@ def run(job: Job[Config]) -> None:
     config = job.config
     references = read_references(config.reference, config.encoding)
     scorer = Scorer(references, normalize, ZWNJ)
-    scores: dict[str, Score] = {}
+    scores, oracles = {}, {}
     for name, path in short_names(as_sources(config.hypothesis)).items():
-        scores[name] = scorer.score(match_by_id(references, read_hypotheses(path, config.encoding)))
+        hypotheses = read_hypotheses(path, config.encoding)
+        scores[name] = scorer.score(match_by_id(references, hypotheses))
+        if lists := _nbest_lists(path, config.encoding):
+            by_id = {each.id: [each.text, *n] for each, n in zip(hypotheses, lists, strict=True)}
+            oracles[name] = scorer.oracle_wer([by_id[each.id] for each in references])
+    if not scores:
+        raise InputError("give hypothesis=FILE, the transcripts to score")
     if config.out:
         with write_text(config.out) as out:
-            json.dump({name: _as_json(s) for name, s in scores.items()}, out, ensure_ascii=False)
+            json.dump(
+                {name: _as_json(s, oracles.get(name)) for name, s in scores.items()},
+                out,
+                ensure_ascii=False,
+            )
     if config.out == "-":
         return
     print_table(summary_table(scores))
+    for name, wer in oracles.items():
+        print(f"oracle WER of {name}: {wer:.2f}")
     if config.by_speaker:
         print()
         print_table(speaker_table(scores))
@@ -44,6 +57,17 @@ def run(job: Job[Config]) -> None:
             print_table(confusion_table(score, config.confusions))
 
 
-def _as_json(score: Score) -> dict[str, object]:
+def _nbest_lists(path: str, encoding: str) -> list[list[str]]:
+    """Each row's alternatives, as `transcribe nbest=N` writes them; nothing if it has none."""
+    if format_suffix(path) != ".jsonl":
+        return []
+    try:
+        rows = [row for _, row in read_json_lines(path, encoding)]
+        return [[str(each["text"]) for each in row["nbest"]] for row in rows]
+    except (KeyError, TypeError):
+        return []
+
+
+def _as_json(score: Score, oracle_wer: float | None) -> dict[str, object]:
     rates = {"wer": score.wer, "cer": score.cer, "strict_wer": score.strict_wer}
-    return {**rates, **score.words._asdict(), **score.to_json()}
+    return {**rates, "oracle_wer": oracle_wer, **score.words._asdict(), **score.to_json()}

@@ -4,14 +4,14 @@ import io
 import math
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from itertools import cycle
+from itertools import cycle, pairwise
 from typing import NamedTuple
 
 import matplotlib
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import EngFormatter
+from matplotlib.ticker import EngFormatter, MaxNLocator
 
 from persenrich.experiment.report.rows import Row
 from persenrich.experiment.results import BASELINE, GREEDY, SystemResult
@@ -62,9 +62,7 @@ class _Charts:
         text = list(dict.fromkeys(row.test_set for row in self._rows if row.perplexity))
         both = list(dict.fromkeys(r.test_set for r in self._rows if r.order and r.wer is not None))
         if both:
-            caption = (
-                "Bars are 95% bootstrap intervals. They overlap more than the paired test implies."
-            )
+            caption = "Bars are 95% intervals. The paired test, p above, is sharper."
             yield Chart("wer_by_order", "WER against order", caption, _panels(both, self._wer))
         if text:
             caption = "Bars are 95% intervals of the paired ratio to the baseline."
@@ -78,7 +76,7 @@ class _Charts:
             svg = _panels(["n-grams of all orders"], self._size)
             yield Chart("model_size", "Model sizes", "", svg)
         if tuned := [system.name for system in self._models if system.tuning][:_MAX_SURFACES]:
-            caption = "The best dev WER at each pair of weights tried. The star was chosen."
+            caption = "Dev WER (%) on the first grid. Dots are later trials; the star was chosen."
             svg = _panels(tuned, self._surface, columns=min(len(self._styles), 4))
             yield Chart("weight_tuning", "Weight tuning", caption, svg)
 
@@ -135,15 +133,22 @@ class _Charts:
 
     def _surface(self, axes: Axes, name: str) -> None:
         system = next(system for system in self._models if system.name == name)
-        worst_first = sorted(system.tuning, key=lambda trial: -trial["wer"])
-        best = {(trial["alpha"], trial["beta"]): trial["wer"] for trial in worst_first}
-        alphas, betas = zip(*best, strict=True)
-        dots = axes.scatter(alphas, betas, c=list(best.values()), cmap="viridis_r", s=50)
-        axes.figure.colorbar(dots, ax=axes, label="dev WER (%)")
+        grid = {(t["alpha"], t["beta"]): t["wer"] for t in system.tuning if t["on_grid"]}
+        alphas, betas = (sorted(set(values)) for values in zip(*grid, strict=True))
+        wers = [[grid.get((alpha, beta), math.nan) for alpha in alphas] for beta in betas]
+        cells = axes.pcolormesh(_edges(alphas), _edges(betas), wers, cmap="viridis_r")
+        axes.figure.colorbar(cells, ax=axes).set_ticks(MaxNLocator(4))
+        later = [(t["alpha"], t["beta"]) for t in system.tuning if not t["on_grid"]]
+        axes.plot(*zip(*later, strict=True), ".", color="#222222", markersize=3)
         chosen = system.weights["alpha"], system.weights["beta"]
         axes.plot(*chosen, marker="*", markersize=13, color="#d55e00", markeredgecolor="white")
         axes.set(xlabel="LM weight (alpha)", ylabel="word bonus (beta)")
-        axes.margins(0.1)
+
+
+def _edges(centres: Sequence[float]) -> list[float]:
+    """Where the cells of a grid meet. A weight that was fixed has one narrow cell."""
+    half = (centres[-1] - centres[0]) / max(2 * len(centres) - 2, 1) or 0.05
+    return [centres[0] - half, *((a + b) / 2 for a, b in pairwise(centres)), centres[-1] + half]
 
 
 def _panels(titles: Sequence[str], draw: Callable[[Axes, str], None], columns: int = 3) -> str:

@@ -41,7 +41,7 @@ def render_page(
         *(f'<p class="verdict">{escape(text)}</p>' for text in verdicts(systems)),
         *(f'<p class="caveat">{escape(text)}</p>' for text in caveats(systems)),
         *_results(rows),
-        *map(_chart, charts),
+        f'<div class="charts">{"".join(map(_chart, charts))}</div>',
         *_rule_counts(systems),
         *(part for name in names_of_test_sets(systems) for part in _changes(systems, name)),
         *_provenance(systems),
@@ -67,7 +67,7 @@ def _results(rows: Sequence[Row]) -> Iterator[str]:
 def _chart(chart: Chart) -> str:
     source = "data:image/svg+xml;base64," + base64.b64encode(chart.svg.encode()).decode()
     return (
-        f'<h2>{chart.title}</h2><figure><img alt="{chart.title}" src="{source}">'
+        f'<figure><h2>{chart.title}</h2><img alt="{chart.title}" src="{source}">'
         f'<figcaption class="caption">{chart.caption}</figcaption></figure>'
     )
 
@@ -78,12 +78,12 @@ def _rule_counts(systems: Sequence[SystemResult]) -> Iterator[str]:
         yield '<h2>Rules applied</h2><p class="caption">Variants that each rule had a part in.</p>'
     for series, rules in recipes.items():
         most = max(rules.values())
-        lines = (
-            f'<tr><td class="text" dir="auto">{escape(rule)}</td><td>{count:,}</td>'
-            f'<td><div class="bar" style="width:{200 * count / most:.0f}px"></div></td></tr>'
+        lines = "".join(
+            f'<div class="rule"><bdi>{escape(rule)}</bdi><span>{count:,}</span>'
+            f'<div class="bar" style="width:{100 * count / most:.0f}%"></div></div>'
             for rule, count in sorted(rules.items(), key=lambda item: -item[1])
         )
-        yield _folded(series, f"<table>{''.join(lines)}</table>", is_open=len(recipes) <= 2)
+        yield _folded(series, f'<div class="rules">{lines}</div>', is_open=len(recipes) <= 2)
 
 
 def _changes(systems: Sequence[SystemResult], test_set: str) -> Iterator[str]:

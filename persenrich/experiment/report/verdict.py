@@ -75,7 +75,7 @@ def _wer_verdict(systems: Sequence[SystemResult], test_set: str) -> str:
     )
     candidates = sum(system.lm not in (BASELINE, GREEDY) for system, _ in ranking)
     if paired.units < _FEWEST_UNITS:
-        text += f" No difference could be with so few {paired.unit}s."
+        text += f" With so few {paired.unit}s, no difference can be."
     elif is_significant and candidates > 1:
         corrected = min(paired.p_value * candidates, 1)
         text += f" Allowing for {candidates} models tried (Bonferroni), p = {corrected:.2g}."

@@ -165,6 +165,9 @@ def test_transcribe_keeps_the_rows_and_adds_times_and_alternatives(cli, speech):
         assert times == sorted(times)
         assert row["nbest"][0]["text"] == row["pred_text"]
     assert max(len(row["nbest"]) for row in rows) == 3
+    shutil.copy("a", "a.jsonl")
+    figures = json.loads(cli("score reference=test.jsonl hypothesis=a.jsonl out=-").out)["a"]
+    assert figures["oracle_wer"] <= figures["wer"]
 
 
 def test_transcribe_writes_subtitles_for_one_recording(cli, speech):

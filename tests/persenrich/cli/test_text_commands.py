@@ -194,3 +194,9 @@ def test_a_trained_parser_is_used_and_retraining_is_noticed(cli):
         assert "LAS" in cli(train, f"network.epochs={epochs}").out
         outputs.append(cli("enrich corpus=formal.txt parser.path=mine.npz").out)
     assert outputs[0] != outputs[1]
+
+
+def test_raw_test_text_is_noticed_under_normalized_true(cli):
+    command = "perplexity lm=baseline corpus=spoken.txt normalized=true"
+    assert "does not look normalised" in cli(command, "text=formal.txt").err
+    assert "does not look normalised" not in cli(command, "text=spoken.txt").err

@@ -60,7 +60,9 @@ def system(lm, wrong, speakers=8, order=3, test_set="talk"):
         ngrams=list(model.counts),
         rules={} if lm == "baseline" else {"postpose": 3},
         weights={"alpha": 0.5, "beta": 1.0},
-        tuning=[{"alpha": 0.5, "beta": beta, "wer": 9 - beta} for beta in (0.0, 1.0)],
+        tuning=[
+            {"alpha": 0.5, "beta": beta, "wer": 9 - beta, "on_grid": True} for beta in (0.0, 1.0)
+        ],
         measurements=[measured],
     )
 

@@ -1,0 +1,69 @@
+"""The manual's examples, on the demo's text and made-up speech."""
+
+import re
+import runpy
+import shlex
+import shutil
+from dataclasses import fields
+from pathlib import Path
+
+import pytest
+
+from persenrich.experiment.report import Row
+
+ROOT = Path(__file__).parents[3]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+# The other pages' commands name real corpora and models, and their packages test them.
+RUNNABLE = ["api", "architecture", "configuration", "formats", "your-data"]
+
+
+def blocks(page, languages):
+    pattern = rf"^```({languages})\n(.*?)^```"
+    return re.findall(pattern, page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
+
+
+def commands(block):
+    """The arguments of each persenrich command, without what the shell would take."""
+    for line in block.replace("\\\n", " ").splitlines():
+        if match := re.search(r"(?:^|\| )(?:\.venv/bin/)?(persenrich|scripts/run) ([^|>]*)", line):
+            yield ["run"] * (match[1] == "scripts/run") + shlex.split(match[2], comments=True)
+
+
+@pytest.mark.parametrize("name", RUNNABLE)
+def test_examples_run(cli, speech, name):
+    acoustic = speech()
+    for copy in ("calls.txt", "held_out.txt"):
+        shutil.copy("spoken.txt", copy)
+    examples = blocks(ROOT / "docs" / f"{name}.md", "sh|python")
+    assert examples
+    for language, block in examples:
+        if language == "python":
+            exec(block, {})
+            continue
+        for arguments in commands(block):
+            cli(arguments, acoustic if arguments[0] in ("run", "transcribe", "export") else "")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_every_command_in_the_manual_has_valid_settings(cli, page):
+    for _, block in blocks(page, "sh|bash|console"):
+        for arguments in commands(block):
+            cli(arguments, "--cfg")
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]+)[^)]*\)", page.read_text("utf-8"))
+    assert [link for link in links if not (page.parent / link).exists()] == []
+
+
+def test_every_column_of_the_results_is_described():
+    text = (ROOT / "docs" / "formats.md").read_text("utf-8")
+    assert [column.name for column in fields(Row) if f"`{column.name}`" not in text] == []
+
+
+def test_the_script_to_copy_runs(cli, speech, capsys):
+    speech()
+    script = runpy.run_path(str(ROOT / "scripts" / "extrinsic_evaluation.py"))
+    script["main"]("formal.txt", "test.jsonl", "dev.jsonl", "emissions")
+    assert "enriched 3-gram has the lowest WER" in capsys.readouterr().out
