@@ -52,10 +52,21 @@ def total(counts: Iterable[Counts]) -> Counts:
     return Counts(*map(sum, zip(*counts, strict=True)))
 
 
-def count_words(alignment: Iterable[AlignedWord], reference: Wordings) -> Counts:
-    kinds = [word.kind for word in alignment]
-    errors = kinds.count(SUBSTITUTION), kinds.count(DELETION), kinds.count(INSERTION)
-    return Counts(*errors, len(first_words(reference)))
+def _count_edits(said: Sequence[str], heard: Sequence[str], length: int) -> Counts:
+    """The fewest edits between two strings or two lists of words, of the kinds that jiwer finds."""
+    tags = [edit[0] for edit in Levenshtein.editops(said, heard).as_list()]
+    return Counts(tags.count("replace"), tags.count("delete"), tags.count("insert"), length)
+
+
+def count_words(
+    reference: Wordings, hypothesis: Wordings, joiner: str = "", sclite: bool = False
+) -> Counts:
+    """The errors in `align_words`, which for plain text are counted without it."""
+    said, heard = first_words(reference), first_words(hypothesis)
+    if not sclite and _is_plain(reference, hypothesis, joiner):
+        return _count_edits(_keys(said, joiner), _keys(heard, joiner), len(said))
+    kinds = [word.kind for word in align_words(reference, hypothesis, joiner, sclite)]
+    return Counts(*map(kinds.count, (SUBSTITUTION, DELETION, INSERTION)), len(said))
 
 
 def align_words(
@@ -66,42 +77,51 @@ def align_words(
     A word with a `joiner` in it also matches its parts written together or apart.
     """
     said, heard = all_words(reference), all_words(hypothesis)
-    said_keys, heard_keys = ([joined(word, joiner) for word in words] for words in (said, heard))
-    spell_said = partial(pieces, joiner=joiner, wanted=set(heard_keys))
-    spell_heard = partial(pieces, joiner=joiner, wanted=set(said_keys))
-    may_split = bool(joiner) and any(
-        joiner in word and len(spell(word)) > 1
-        for spell, words in ((spell_said, said), (spell_heard, heard))
-        for word in words
-    )
-    if not (sclite or may_split or has_alternatives(reference)):
-        return _align_plain(said, heard, said_keys, heard_keys)
+    if not sclite and _is_plain(reference, hypothesis, joiner):
+        return _align_plain(said, heard, joiner)
 
     from asr.score.lattice import closest_paths  # Late: plain scoring need not load Numba.
 
-    graphs = graph(reference, spell_said), graph(hypothesis, spell_heard)
+    graphs = (
+        graph(reference, partial(pieces, joiner=joiner, wanted=set(_keys(heard, joiner)))),
+        graph(hypothesis, partial(pieces, joiner=joiner, wanted=set(_keys(said, joiner)))),
+    )
     if len(graphs[0]) * len(graphs[1]) > MAX_CELLS:
         raise InputError("over 12,000 words in one utterance; score it in shorter parts")
-    pairs = closest_paths(*graphs, sclite)
-    return [_aligned(*pair) for pair in pairs]
+    return [_aligned(*pair) for pair in closest_paths(*graphs, sclite)]
 
 
-def count_letters(
-    reference: Wordings, hypothesis: Wordings, alignment: Sequence[AlignedWord], joiner: str = ""
-) -> Counts:
+def count_letters(reference: Wordings, hypothesis: Wordings, joiner: str = "") -> Counts:
     """Edits of letters and spaces, against the closest wording of the reference."""
-    first = joined(" ".join(first_words(reference)), joiner)
-    said, heard = " ".join(all_words(reference)), " ".join(all_words(hypothesis))
-    if has_alternatives(reference) or (joiner and joiner in said + heard):
-        if len(said) * len(heard) <= MAX_CELLS:
-            said, heard = _closest_spellings(reference, hypothesis, joiner)
-        else:  # Too long to search letter by letter: keep the wording that the words chose.
-            said = joined(" ".join(word.reference for word in alignment if word.reference), joiner)
-            heard = joined(
-                " ".join(word.hypothesis for word in alignment if word.hypothesis), joiner
-            )
-    tags = [edit[0] for edit in Levenshtein.editops(said, heard).as_list()]
-    return Counts(tags.count("replace"), tags.count("delete"), tags.count("insert"), len(first))
+    said, heard = " ".join(first_words(reference)), " ".join(first_words(hypothesis))
+    length = len(joined(said, joiner))
+    if not has_alternatives(reference) and (not joiner or joiner not in said + heard):
+        return _count_edits(said, heard, length)
+    if len(" ".join(all_words(reference))) * len(heard) <= MAX_CELLS:
+        return _count_edits(*_closest_spellings(reference, hypothesis, joiner), length)
+    # Too long to search letter by letter: keep the wording that suits the words best.
+    _, *sides = zip(*align_words(reference, hypothesis, joiner), strict=True)
+    said, heard = (joined(" ".join(filter(None, words)), joiner) for words in sides)
+    return _count_edits(said, heard, length)
+
+
+def _keys(words: list[str], joiner: str) -> list[str]:
+    return joined(" ".join(words), joiner).split(" ") if joiner and words else words
+
+
+def _is_plain(reference: Wordings, hypothesis: Wordings, joiner: str) -> bool:
+    """Whether each side has just one wording that is worth trying."""
+    if has_alternatives(reference):
+        return False
+    if not joiner:
+        return True
+    said, heard = first_words(reference), first_words(hypothesis)
+    for words, others in ((said, heard), (heard, said)):
+        if compounds := [word for word in words if joiner in word]:
+            wanted = set(_keys(others, joiner))
+            if any(len(pieces(word, joiner, wanted)) > 1 for word in compounds):
+                return False
+    return True
 
 
 def _closest_spellings(reference: Wordings, hypothesis: Wordings, joiner: str) -> tuple[str, str]:
@@ -124,13 +144,10 @@ def _aligned(said: Arc | None, heard: Arc | None) -> AlignedWord:
     return AlignedWord(INSERTION, "", heard.text if heard else "")
 
 
-def _align_plain(
-    said: list[str], heard: list[str], said_keys: list[str], heard_keys: list[str]
-) -> list[AlignedWord]:
+def _align_plain(said: list[str], heard: list[str], joiner: str) -> list[AlignedWord]:
     alignment: list[AlignedWord] = []
-    for tag, start, stop, heard_start, heard_stop in Levenshtein.opcodes(
-        said_keys, heard_keys
-    ).as_list():
+    blocks = Levenshtein.opcodes(_keys(said, joiner), _keys(heard, joiner)).as_list()
+    for tag, start, stop, heard_start, heard_stop in blocks:
         size = max(stop - start, heard_stop - heard_start)
         alignment += map(
             AlignedWord,

@@ -1,9 +1,9 @@
 """WER and CER of a set of hypotheses."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections import Counter, UserList, defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from asr.errors import InputError
@@ -79,7 +79,7 @@ class Score:
         return Counter(word for word in words if word.kind != CORRECT).most_common(top)
 
     def to_json(self) -> dict[str, Any]:
-        rows = [each._asdict() for each in self.utterances]
+        rows = [each._asdict() | {"alignment": list(each.alignment)} for each in self.utterances]
         return {"format": FORMAT_VERSION, "utterances": rows}
 
     @classmethod
@@ -123,9 +123,11 @@ class Scorer:
         self._neutral: list[Wordings] = []
         self._strict: list[Wordings] = []
         for reference in references:
-            with _naming(reference):
+            try:
                 self._strict.append(parse_wordings(reference.text))
                 self._neutral.append(parse_wordings(reference.text, normalize))
+            except InputError as error:
+                raise _naming(reference, error) from None
         self._sclite = any(map(has_alternatives, self._strict))
         self._counted: dict[tuple[int, str], Counts] = {}
 
@@ -152,35 +154,45 @@ class Scorer:
                 "give one for each, empty if nothing was recognised"
             )
 
-    def _align(self, index: int, heard: Wordings) -> list[AlignedWord]:
-        with _naming(self.references[index]):
-            return align_words(self._neutral[index], heard, self._joiner, self._sclite)
-
     def _count(self, index: int, text: str) -> Counts:
         if (index, text) not in self._counted:
-            alignment = self._align(index, plain_wording(self._normalize(text)))
-            self._counted[index, text] = count_words(alignment, self._neutral[index])
+            heard = plain_wording(self._normalize(text))
+            try:
+                counts = count_words(self._neutral[index], heard, self._joiner, self._sclite)
+            except InputError as error:
+                raise _naming(self.references[index], error) from None
+            self._counted[index, text] = counts
         return self._counted[index, text]
 
     def _score(self, index: int, text: str) -> UtteranceScore:
-        reference, said, written = self.references[index], self._neutral[index], self._strict[index]
+        reference, said = self.references[index], self._neutral[index]
         heard = plain_wording(self._normalize(text))
-        alignment = self._align(index, heard)
-        with _naming(reference):
-            strict = align_words(written, plain_wording(text), sclite=self._sclite)
-        return UtteranceScore(
-            reference.id,
-            reference.speaker,
-            count_words(alignment, said),
-            count_letters(said, heard, alignment, self._joiner),
-            count_words(strict, written),
-            alignment,
-        )
+        try:
+            return UtteranceScore(
+                reference.id,
+                reference.speaker,
+                count_words(said, heard, self._joiner, self._sclite),
+                count_letters(said, heard, self._joiner),
+                count_words(self._strict[index], plain_wording(text), sclite=self._sclite),
+                _Alignment(said, heard, self._joiner, self._sclite),
+            )
+        except InputError as error:
+            raise _naming(reference, error) from None
 
 
-@contextmanager
-def _naming(reference: Transcript) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"reference {reference.id}: {error}") from None
+class _Alignment(UserList[AlignedWord]):
+    """A list that is made when first read, as it takes longer than all the counting."""
+
+    def __init__(self, *arguments: Any) -> None:
+        self._arguments = arguments
+
+    @cached_property
+    def data(self) -> list[AlignedWord]:  # type: ignore[override]
+        return align_words(*self._arguments)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.data[index]
+
+
+def _naming(reference: Transcript, error: InputError) -> InputError:
+    return InputError(f"reference {reference.id}: {error}")

@@ -53,6 +53,8 @@ def first_wording(text: str) -> str:
 
 
 def first_words(wordings: Wordings) -> list[str]:
+    if len(wordings) == 1:
+        return list(wordings[0][0])
     return [word for choice in wordings for word in choice[0]]
 
 
@@ -61,7 +63,7 @@ def all_words(wordings: Wordings) -> list[str]:
 
 
 def has_alternatives(wordings: Wordings) -> bool:
-    return any(len(choice) > 1 for choice in wordings)
+    return sum(map(len, wordings)) > len(wordings)
 
 
 def joined(word: str, joiner: str) -> str:
