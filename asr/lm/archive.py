@@ -17,8 +17,12 @@ def write_archive(
     path: PathLike, version: int, words: Sequence[str], arrays: Mapping[str, NDArray[Any]]
 ) -> None:
     spellings = np.frombuffer(" ".join([*words, ""]).encode(), np.uint8)
-    with write_binary(path) as stream:
-        np.savez(stream, format_version=version, words=spellings, **arrays)
+    members = {"format_version": np.array(version), "words": spellings, **arrays}
+    # On a full disk np.savez leaves its zip file open, which prints a traceback later.
+    with write_binary(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+        for name, array in members.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
 
 
 def read_archive(

@@ -16,6 +16,7 @@ from asr.lm import (
     word_index,
     workspace,
     write_arpa,
+    write_model,
 )
 from tests.asr.lm.reference import (
     arpa_entries,
@@ -186,15 +187,17 @@ def test_an_interrupt_keeps_the_old_file(trigram, tmp_path, monkeypatch):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="limits the size of files")
-def test_a_full_disk_leaves_no_file(trigram, tmp_path):
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+@pytest.mark.parametrize("name", ["m.arpa", "m.arpa.gz", "m.npz"])
+def test_a_full_disk_leaves_no_file(trigram, tmp_path, name):
     import resource
 
     write_arpa(trigram, os.devnull)  # Compile first, as that writes files too.
     limits = resource.getrlimit(resource.RLIMIT_FSIZE)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, limits[1]))
+    resource.setrlimit(resource.RLIMIT_FSIZE, (50_000, limits[1]))
     try:
         with pytest.raises(InputError, match="cannot write"):
-            write_arpa(trigram, tmp_path / "m.arpa")
+            write_model(trigram, tmp_path / name)
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert not list(tmp_path.iterdir())
