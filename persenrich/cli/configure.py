@@ -113,9 +113,7 @@ class Composer:
         groups = self.compose(accepted).hydra.runtime.choices
         if override.key in groups:
             if override.key == "hydra/launcher":
-                plugins = ("hydra_joblib_launcher", "hydra_submitit_launcher")
-                require_extra("cluster", "joblib", "submitit")
-                require_extra("cluster", *(f"hydra_plugins.{plugin}" for plugin in plugins))
+                require_extra("cluster", "hydra_plugins")
             options = GlobalHydra.instance().config_loader().get_group_options(override.key)
             if override.value not in options:
                 return f"choose among {', '.join(options)}"

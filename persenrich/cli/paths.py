@@ -33,18 +33,18 @@ def input_files(config: object) -> Iterator[Path]:
                 yield Path(path)
 
 
-def check_paths(config: object, read_once: bool) -> None:
+def check_paths(config: object, writes_folder: bool, read_once: bool) -> None:
     """Refuse an output that is an input or cannot be written, and a stream that is read twice."""
     inputs = list(input_files(config))
     streams = [path for path in inputs if str(path) == STANDARD_STREAM or path.is_fifo()]
     if streams and not (read_once and len(set(streams)) == len(streams)):
         raise InputError(f"{streams[0]}: a stream can be read only once; save it to a file")
     out = getattr(config, "out", None)
-    if out in (None, STANDARD_STREAM):
+    if out is None or (out == STANDARD_STREAM and not writes_folder):
         return
-    if not out:
-        raise InputError("out= is empty; name a file or folder")
     target = Path(out)
+    if out in ("", STANDARD_STREAM) or (target.exists() and target.is_dir() != writes_folder):
+        raise InputError(f"out={out}: name a {'folder' if writes_folder else 'file'} to write")
     if target.is_file() and any(path.exists() and target.samefile(path) for path in inputs):
         raise InputError(f"{out} is also an input; choose another out=")
     nearest = next(path for path in (target, *target.absolute().parents) if path.exists())

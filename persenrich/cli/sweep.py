@@ -1,12 +1,18 @@
 """Turn a command line into jobs, run them, and hand their outcomes to the command.
 
-A command is a module in `commands/` with a `Config` dataclass and `run(job)`. One that reports on
-a whole sweep also has `finish(outcomes)`, and one that checks it beforehand has `check(jobs)`.
+A command is a module in `commands/` with a `Config` dataclass and `run(job)`. It may also have:
+
+    check(jobs)               to refuse a sweep before any work
+    finish(outcomes)          to report once on a whole sweep
+    default_experiment(job)   to name an experiment that fills in for missing settings
+    WRITES_FOLDER             true if `out` is a folder
 """
 
 import gc
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
@@ -18,7 +24,7 @@ from asr.errors import InputError
 from asr.files import STANDARD_STREAM, format_suffix
 from persenrich.cli.configure import Composer, Job, initialized, print_config
 from persenrich.cli.help import config_name
-from persenrich.cli.launch import Outcome, run_jobs
+from persenrich.cli.launch import Outcome, Run, run_jobs
 from persenrich.cli.overrides import Override, combinations, parse_arguments
 from persenrich.cli.paths import check_paths
 from persenrich.experiment.names import file_name
@@ -46,14 +52,15 @@ def execute(
             return
         if not hasattr(command, "finish"):
             jobs = _with_distinct_outputs(jobs)
-        for job in jobs:
-            check_paths(job.config, read_once=len(jobs) == 1)
         if hasattr(command, "check"):
             command.check(jobs)
+        writes_folder = getattr(command, "WRITES_FOLDER", False)
+        check = partial(check_paths, writes_folder=writes_folder, read_once=len(jobs) == 1)
+        _refuse_if_all_fail(check, jobs)
         if not gc.isenabled():  # `main` paused it for the imports, which need no more visits.
             gc.freeze()
             gc.enable()
-        _conclude(command, run_jobs(command.run, jobs, first))
+        _conclude(command, run_jobs(partial(_checked, check, command.run), jobs, first))
 
 
 def _plan(composer: Composer, choices: Choices) -> tuple[DictConfig, list[Job[Any]]]:
@@ -103,6 +110,19 @@ def _with_distinct_outputs(jobs: list[Job[Any]]) -> list[Job[Any]]:
             job = replace(job, config=replace(job.config, out=str(renamed)))
         distinct.append(job)
     return distinct
+
+
+def _refuse_if_all_fail(check: Callable[[object], None], jobs: list[Job[Any]]) -> None:
+    """A fault in only some of a sweep's jobs is left for them to report."""
+    for job in jobs[1:]:
+        with suppress(InputError):
+            return check(job.config)
+    return check(jobs[0].config)
+
+
+def _checked(check: Callable[[object], None], run: Run, job: Job[Any]) -> Any:
+    check(job.config)
+    return run(job)
 
 
 def _conclude(command: ModuleType, outcomes: list[Outcome]) -> None:

@@ -6,6 +6,8 @@ from asr.errors import InputError
 from persenrich.cli.configure import Job
 from persenrich.cli.speech_keys import SpeechKeys
 
+WRITES_FOLDER = True
+
 _log = logging.getLogger(__name__)
 
 

@@ -8,6 +8,8 @@ from persenrich.cli.paths import as_sources
 from persenrich.cli.show import publish
 from persenrich.experiment.results import load_results, merge
 
+WRITES_FOLDER = True
+
 
 @dataclass
 class Config:

@@ -18,6 +18,8 @@ from persenrich.experiment.models import Baseline
 from persenrich.experiment.names import short_names
 from persenrich.experiment.results import BASELINE
 
+WRITES_FOLDER = True
+
 _DATA_KEYS = ("corpus", "text", "speech", "speech_dev", "dev", "mix")
 _DEMO = Path(__file__).parents[2] / "data" / "demo"
 
@@ -55,8 +57,6 @@ def check(jobs: list[Job[Config]]) -> None:
             raise InputError("lm=none has no perplexity; give corpus=FILE, or leave out text=")
         if config.out != jobs[0].config.out:
             raise InputError("a sweep has one report; give all its jobs the same out=")
-        if config.out == "-" or (config.out and Path(config.out).is_file()):
-            raise InputError(f"out={config.out}: run writes several files; name a folder")
 
 
 def run(job: Job[Config]) -> list[dict[str, Any]]:

@@ -74,6 +74,8 @@ def test_a_model_path_may_hold_an_equals_sign(cli):
         ("build corpus=formal.txt out=x lm.variants=99999", "out of range"),
         ("build corpus=formal.txt out=${nothing}", "nothing"),
         ("build corpus=formal.txt", "give out="),
+        ("build corpus=formal.txt out=.", "name a file"),
+        ("run corpus=formal.txt text=formal.txt out=spoken.txt", "name a folder"),
         ("build formal.txt", "key=value"),
         ("build out=x", "give corpus="),
         ("build corpus=missing.txt out=x", "missing.txt: no such file"),

@@ -95,6 +95,13 @@ def test_a_failed_job_is_shown_and_the_rest_reported(cli):
     assert "cut.arpa" in Path("out/report.html").read_text("utf-8")
 
 
+def test_a_missing_file_fails_only_the_jobs_that_need_it(cli):
+    command = "run -m lm=baseline text=spoken.txt out=out"
+    assert cli.attempt(command, "corpus=missing.txt,formal.txt").status == 1
+    assert [row["status"] for row in cli.rows("out")] == ["ok", "failed"]
+    assert "missing.txt: no such file" in cli.refusal(command, "corpus=missing.txt order=2,3")
+
+
 def test_each_corpus_of_a_sweep_has_its_own_baseline(cli):
     cli("run -m corpus=formal.txt,spoken.txt text=spoken.txt out=out")
     rows = {row["system"]: row for row in cli.rows("out")}
