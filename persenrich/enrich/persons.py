@@ -93,10 +93,14 @@ def move_to_person(
     if person != (was := person_of(clause.verb.verb)):
         clause.verb = verb_word(in_person(clause.verb.verb, person))
         rules.add("person")
+    had_subject = clause.find("subject") is not None
     clause.drop_subject()
     clause.before = [_agreeing(block, was, person) for block in clause.before]
     if may_say_subject and random.random() < RATES["say_subject"]:
         clause.before.insert(0, Block("subject", (pronoun(person),), 0))
+        rules.add("pronoun")
+    elif had_subject:
+        rules.add("drop_subject")
 
 
 def _agreeing(block: Block, was: int, person: int) -> Block:

@@ -51,8 +51,8 @@ class SpeechRecipe:
     word_forms: bool = True  # the model also knows spoken forms that no variant happened to use
 
     variants: int = 0  # the most drawn for a sentence; 0 is 12, and fewer for a large corpus
-    spoken_share: float = 0.55  # of a sentence's weight; the rest stays with the original
-    word_form_share: float = 0.15  # of the unigram distribution
+    spoken_share: float = 0.43  # of a typical sentence's weight; the original keeps the rest
+    word_form_share: float = 0.1  # of the unigram distribution
     size_limit: float = 2.5  # times the n-grams of the unenriched model; 0 for no limit
 
     def __post_init__(self) -> None:

@@ -44,10 +44,7 @@ def _speech_likeness(words: list[Word]) -> float:
         (word.verb and word.verb.person < 3) or word.text in ("من", "تو", "شما") for word in words
     )
     names = sum(word.upos in ("PROPN", "NUM") for word in words)
-    factor = RATES["w_personal"] if is_personal else 1.0
-    return (
-        factor * (12 / max(len(words), 6)) ** RATES["w_length"] * RATES["w_names"] ** min(names, 3)
-    )
+    return (3 if is_personal else 1) * (12 / max(len(words), 6)) ** 0.25 * 0.85 ** min(names, 3)
 
 
 def _draw(groups: list[Group], recipe: SpeechRecipe, random: Random, rules: set[str]) -> str:

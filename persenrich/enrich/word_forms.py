@@ -20,7 +20,6 @@ from persenrich.enrich.nominals import (
     with_object_marker,
     with_plural,
 )
-from persenrich.enrich.rates import RATES
 from persenrich.enrich.tables import WORD_LISTS
 from persenrich.enrich.words import person_of
 from persenrich.text import lexicon, spell
@@ -44,7 +43,9 @@ _OWNERS = (0.24, 0.18, 0.33, 0.07, 0.08, 0.10)
 _NEGATED = 0.17
 _NO_OBJECT = WORD_LISTS["motion"] | {"شد", "بود", "گردید"}
 _RAREST_HOST = 0.008
-_SMALLEST = 5e-7
+_SMALLEST = 2e-7
+# What the mass is divided among: the words as the variants have them, and the three paradigms.
+_TEXT_MASS, _VERB_MASS, _NOUN_MASS, _ADJECTIVE_MASS = 0.69, 0.13, 0.14, 0.04
 
 
 def spoken_word_forms(counts: Mapping[str, float], share: float, limit: int) -> dict[str, float]:
@@ -65,12 +66,12 @@ def spoken_word_forms(counts: Mapping[str, float], share: float, limit: int) -> 
                 adjectives[stem] += count
     verbs.pop(EXISTS, None)
     spoken = sum(counts.values())
-    forms = {word: RATES["f_text"] * count / spoken for word, count in counts.items()}
-    for verb, mass in _shares(verbs, RATES["f_verb"]):
+    forms = {word: _TEXT_MASS * count / spoken for word, count in counts.items()}
+    for verb, mass in _shares(verbs, _VERB_MASS):
         _add(forms, "", _ranked(_verb_forms(verb)), mass)
     for stems, paradigm, part in (
-        (nouns, _noun_forms, RATES["f_noun"]),
-        (adjectives, _adjective_forms, RATES["f_adj"]),
+        (nouns, _noun_forms, _NOUN_MASS),
+        (adjectives, _adjective_forms, _ADJECTIVE_MASS),
     ):
         for written, mass in _shares(stems, part):
             for stem, rate in spoken_nominal(written).options:
@@ -85,7 +86,7 @@ def spoken_word_forms(counts: Mapping[str, float], share: float, limit: int) -> 
 
 def _shares(counts: Counter[T], mass: float) -> Iterator[tuple[T, float]]:
     """`mass` divided by frequency, flattened because speech favours other stems than writing."""
-    flattened = {stem: count ** RATES["f_power"] for stem, count in counts.items()}
+    flattened = {stem: count**0.9 for stem, count in counts.items()}
     total = sum(flattened.values())
     return ((stem, mass * count / total) for stem, count in flattened.items())
 
@@ -126,7 +127,7 @@ def _verb_forms(verb: Verb) -> Forms:
 
 
 def _noun_forms(stem: str) -> Forms:
-    yield stem, RATES["f_bare"]
+    yield stem, 0.25
     yield _indefinite(stem), 0.08
     yield from _scaled(with_copula(stem, 2).options, 0.07)
     yield from _scaled(with_object_marker(stem).options, 0.15)
@@ -141,7 +142,7 @@ def _noun_forms(stem: str) -> Forms:
 
 
 def _adjective_forms(stem: str) -> Forms:
-    yield stem, RATES["f_bare"]
+    yield stem, 0.25
     yield _indefinite(stem), 0.15
     yield from _scaled(with_copula(_indefinite(stem), 2).options, 0.04)
     yield spell(stem + "\u200cتر"), 0.04
