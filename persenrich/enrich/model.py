@@ -1,6 +1,6 @@
 """From variants to a language model."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
@@ -76,7 +76,7 @@ def _originals(shard: TextShard) -> TextShard:
 
 def _spoken_counts(shards: Iterable[TextShard]) -> dict[str, float]:
     """Each word's expected count in the variants, leaving out the originals."""
-    counts: dict[str, float] = Counter()
+    counts: dict[str, float] = defaultdict(float)
     for shard in shards:
         weights = shard.weights.copy()
         weights[shard.sentence_starts[:-1]] = 0
@@ -87,7 +87,7 @@ def _spoken_counts(shards: Iterable[TextShard]) -> dict[str, float]:
 
 
 def _split_forms(forms: dict[str, float]) -> dict[str, float]:
-    parts: dict[str, float] = Counter()
+    parts: dict[str, float] = defaultdict(float)
     for form, probability in forms.items():
         for part in form.split(ZWNJ):
             parts[part] += probability / (form.count(ZWNJ) + 1)

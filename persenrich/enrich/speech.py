@@ -44,7 +44,8 @@ def _speech_likeness(words: list[Word]) -> float:
         (word.verb and word.verb.person < 3) or word.text in ("من", "تو", "شما") for word in words
     )
     names = sum(word.upos in ("PROPN", "NUM") for word in words)
-    return (3 if is_personal else 1) * (12 / max(len(words), 6)) ** 0.25 * 0.85 ** min(names, 3)
+    brevity: float = (12 / max(len(words), 6)) ** 0.25
+    return (3 if is_personal else 1) * brevity * 0.85 ** min(names, 3)
 
 
 def _draw(groups: list[Group], recipe: SpeechRecipe, random: Random, rules: set[str]) -> str:

@@ -4,7 +4,7 @@ A few drawn variants show only a few forms of each word. Spreading each stem's f
 whole spoken paradigm gives the forms that more draws would have found, at no cost in text.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
 from typing import TypeVar
@@ -50,9 +50,9 @@ _TEXT_MASS, _VERB_MASS, _NOUN_MASS, _ADJECTIVE_MASS = 0.69, 0.13, 0.14, 0.04
 
 def spoken_word_forms(counts: Mapping[str, float], share: float, limit: int) -> dict[str, float]:
     """At most `limit` forms of the words in `counts`, with probabilities that sum to `share`."""
-    verbs: Counter[Verb] = Counter()
-    nouns: Counter[str] = Counter()
-    adjectives: Counter[str] = Counter()
+    verbs: dict[Verb, float] = defaultdict(float)
+    nouns: dict[str, float] = defaultdict(float)
+    adjectives: dict[str, float] = defaultdict(float)
     for word, count in counts.items():
         readings = analyze_verb(word)
         stem = analyze_nominal(word).stem
@@ -76,7 +76,7 @@ def spoken_word_forms(counts: Mapping[str, float], share: float, limit: int) -> 
         for written, mass in _shares(stems, part):
             for stem, rate in spoken_nominal(written).options:
                 _add(forms, stem[:-1], _endings(paradigm, _model_of(stem)), mass * rate)
-    kept: dict[str, float] = Counter()
+    kept: dict[str, float] = defaultdict(float)
     for word in sorted(forms, key=forms.__getitem__, reverse=True)[:limit]:
         if " " not in word:
             kept[word if word in counts else spell(word)] += forms[word]
@@ -84,7 +84,7 @@ def spoken_word_forms(counts: Mapping[str, float], share: float, limit: int) -> 
     return {word: share * mass / total for word, mass in kept.items()}
 
 
-def _shares(counts: Counter[T], mass: float) -> Iterator[tuple[T, float]]:
+def _shares(counts: dict[T, float], mass: float) -> Iterator[tuple[T, float]]:
     """`mass` divided by frequency, flattened because speech favours other stems than writing."""
     flattened = {stem: count**0.9 for stem, count in counts.items()}
     total = sum(flattened.values())

@@ -175,7 +175,7 @@ def forms_of(verb: Verb) -> Iterator[VerbForm]:
     """Every cell of the paradigm, likelier readings of a shared spelling first."""
     tenses = ("bare",) if verb == EXISTS else (*_PAST_STEM, *_PRESENT_STEM)
     for tense, negated, plural, person in product(tenses, (False, True), (False, True), (3, 1, 2)):
-        yield VerbForm(verb, tense, person, plural, negated)  # type: ignore[arg-type]
+        yield VerbForm(verb, tense, person, plural, negated)
     if verb != EXISTS:
         for negated in (False, True):
             yield from (VerbForm(verb, mood, 2, False, negated) for mood in _IMPERATIVES)
