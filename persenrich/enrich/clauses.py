@@ -169,6 +169,8 @@ class Sentence:
         tops = {top[at] for at in run}
         if self.words[run[-1]].text in MODALS or self.words[run[-1]].text == "را":
             return False
+        if len(run) == 2 and self.words[run[0]].upos == "ADP" and self.words[run[1]].text == "هم":
+            return True  # به هم ریخت 'fell apart'
         if root in tops or (is_last and self.words[run[-1]].ezafe):
             return True
         relations = {self.relations[at] for at in tops if at >= 0}

@@ -227,7 +227,7 @@ def _fuse_copula(copula: Word, host: Word, said: list[str], random: Random) -> b
     if person == 2:
         rate = RATES["copula_clitic"] if copula.text != "هست" else 0
     else:
-        rate = RATES["personal_copula_clitic"] * (1 if host.upos == "ADJ" else 0.4)
+        rate = RATES["personal_copula_clitic"] * (host.upos != "NOUN")
     if random.random() >= rate:
         return False
     _fuse(said, lambda text: with_copula(text, person), random)

@@ -12,6 +12,7 @@ from persenrich.enrich.words import (
     PRONOUNS,
     Word,
     in_person,
+    is_subjunctive,
     make_word,
     person_of,
     pronoun,
@@ -67,6 +68,8 @@ def shift_persons(
     forms = [clause.verb.verb if clause.verb else None for clause in clauses]
     if forms[0] is None or not is_personal[0] or random.random() >= RATES["shift_person"]:
         return
+    if is_subjunctive(forms[0]) and not clauses[0].opener and clauses[0].find("modal") is None:
+        return  # A plural command.
     was, person = person_of(forms[0]), SPEAKERS.draw(random)
     chain = [0]
     for at in range(1, len(clauses)):

@@ -4,6 +4,7 @@ import re
 from random import Random
 
 from persenrich.enrich.clauses import Block, Clause
+from persenrich.enrich.persons import is_person
 from persenrich.enrich.rates import RATES
 from persenrich.enrich.tables import WORD_LISTS
 from persenrich.enrich.words import Word
@@ -45,7 +46,11 @@ def reorder(clause: Clause, random: Random, rules: set[str]) -> None:
 def drop_goal_prepositions(clause: Clause, random: Random, rules: set[str]) -> None:
     """رفتم به خانه -> رفتم خانه; a goal that is a person keeps its به."""
     for at, (role, words, head) in enumerate(clause.after):
-        is_place = role.endswith("goal") and head == 1 and words[1].upos != "PRON"
+        is_place = (
+            role.endswith("goal")
+            and head == 1
+            and (words[1].upos == "PROPN" or not is_person(words[1]))
+        )
         if is_place and words[0].text == "به" and random.random() < RATES["bare_goal"]:
             clause.after[at] = Block(role, words[1:], 0)
             rules.add("bare_goal")

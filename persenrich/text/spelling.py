@@ -20,10 +20,10 @@ _SUFFIXED_WORDS = (
     (re.compile(f"(.+[^{NON_JOINING}]ه)({_AFTER_SILENT_HEH}|مون|تون|شون)"), {"N", "AJ"}),
 )
 _BEFORE_CLITIC = re.compile(f"(?<![هی]){ZWNJ}(?=(?:{_PERSONS})و?$)")
-# Frequent adverbs that the lexicon lists either way: همین‌طور is parted, همینجا and بیشتر are not.
-_ADVERB = re.compile(
+# Frequent words that the lexicon lists either way: همین‌طور is parted, همینجا and بیشتر are not.
+_SETTLED = re.compile(
     "(این|اون|آن|همین|همون|همان)(?:(طوری?ه?|جوری?ه?|قدر)|جا(?:ست|یی|م|رو)?|که)"
-    f"|(?:بیش|کم|به){_COMPARATIVE}"
+    f"|(?:بیش|کم|به){_COMPARATIVE}|(?:یک|سی|چهار|شش|هفت|هشت|نه)صد"
 )
 _FREE_SUFFIX = re.compile(f"{_PLURAL}|تر(?:ی|ین)?")
 _HEH_SUFFIX = re.compile(f"{_AFTER_SILENT_HEH}|ی")
@@ -63,7 +63,7 @@ def _respell(word: str) -> str:
     letters = word.replace(ZWNJ, "")
     if not 2 < len(letters) <= _LONGEST_WORD or letters.isascii():
         return word
-    if match := _ADVERB.fullmatch(letters):
+    if match := _SETTLED.fullmatch(letters):
         return match[1] + ZWNJ + match[2] if match[2] else letters
     listed = lexicon.spellings().get(letters)
     may_be_verb = f"می{ZWNJ}" in word or not (listed or f"{ZWNJ}ها" in word)
