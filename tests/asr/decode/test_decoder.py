@@ -134,6 +134,18 @@ def test_a_trailing_separator_costs_nothing(search, arpa, labels, speak):
     assert trailed.lm_score == pytest.approx(bare.lm_score)
 
 
+@pytest.mark.parametrize("bpe", [False, True])
+def test_a_long_recording_loses_nothing_at_its_cuts(arpa, labels, pieces, sentences, speak, bpe):
+    text, alphabet = " ".join(sentences * 9), pieces if bpe else labels
+    emissions = speak(text.replace(" ", "▁") if bpe else text, alphabet)
+    in_parts = build_decoder(alphabet, arpa).decode(emissions)
+    whole = build_decoder(alphabet, arpa, engine="fast", exact=True).decode(emissions)
+    assert len(emissions) > 3000
+    assert in_parts.text == text
+    assert [word.end for word in in_parts.words] == [word.end for word in whole.words]
+    assert in_parts.score == pytest.approx(whole.score)
+
+
 def test_an_nbest_list_is_distinct_and_ordered(search, arpa, labels, speak):
     emissions = speak("the cat sat", labels, clarity=4, noise=1)
     found = build_decoder(labels, arpa, **search).nbest(emissions, 5)
