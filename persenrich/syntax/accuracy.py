@@ -1,6 +1,6 @@
 """How well predicted trees match a treebank's, word for word."""
 
-from collections.abc import Collection, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from persenrich.syntax.chunks import chunk_spans
@@ -47,7 +47,7 @@ def measure_accuracy(gold: Sequence[Tree], found: Sequence[Tree]) -> dict[str, f
 
     As in the CoNLL 2018 shared task, punctuation counts and LAS ignores relation subtypes.
     """
-    columns = {
+    columns: dict[str, Callable[[Tree], Sequence[object]]] = {
         "UPOS": lambda tree: tree.upos,
         "lemma": lambda tree: tree.lemmas,
         "UAS": lambda tree: tree.heads,

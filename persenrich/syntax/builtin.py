@@ -8,6 +8,7 @@ import numpy as np
 
 from asr.files import PathLike
 from persenrich.syntax.batches import batches_by_length, one_thread
+from persenrich.syntax.chunks import OUTSIDE
 from persenrich.syntax.features import Bags, feature_numbers, sum_bags
 from persenrich.syntax.lstm import Floats, Indices, Layout
 from persenrich.syntax.model import EZAFE_SUFFIX, SHIPPED_MODEL, Model
@@ -16,7 +17,7 @@ from persenrich.syntax.network import Labels, Mask, Pass
 from persenrich.syntax.tree import Tree
 from persenrich.text.tokens import MAX_SENTENCE_TOKENS
 
-_BATCH_WORDS = 2000
+_BATCH_WORDS = 1000  # Larger batches outgrow the processor's cache.
 _BLOCK_SENTENCES = 4000
 _REMEMBERED_WORDS = 300_000
 
@@ -26,8 +27,11 @@ class BuiltinParser:
 
     def __init__(self, model: Model) -> None:
         self.model = model
+        self._weights = model.weights | {"chunk_transitions": _legal_chunk_transitions(model)}
         self._convention = model.weights["conventions"][0]
         self._features = {name: number for number, name in enumerate(model.features)}
+        self._stored = {word: number for number, word in enumerate(model.words)}
+        self._bag_edges = [0, *accumulate(model.bags.sizes.tolist())]
         self._upos = np.array([tag.removesuffix(EZAFE_SUFFIX) for tag in model.tags], object)
         self._ezafe = np.array([tag.endswith(EZAFE_SUFFIX) for tag in model.tags])
         self._chunks = np.array(model.chunks, object)
@@ -98,7 +102,7 @@ class BuiltinParser:
             layout = Layout.of(lengths[batch])
             own = np.arange(layout.lengths.sum())
             words = own + np.repeat(starts[batch] - layout.starts, layout.lengths)
-            trip, vectors = Pass(self.model.weights, layout), self._vectors[rows[words]]
+            trip, vectors = Pass(self._weights, layout), self._vectors[rows[words]]
             if context is not None:
                 vectors += trip.read_context([context[words]])
             found = trip.predict(vectors, None if barred is None else barred[words], parse)
@@ -119,7 +123,7 @@ class BuiltinParser:
         if len(self._rows) > _REMEMBERED_WORDS:
             self._forget()
         if new := [form for form in dict.fromkeys(forms) if form not in self._rows]:
-            bags = Bags.of([feature_numbers(form, self._features) for form in new])
+            bags = Bags.of(list(map(self._bag, new)))
             start, end = len(self._rows), len(self._rows) + len(new)
             if end > len(self._vectors):
                 grown = np.empty((2 * end, len(self._convention)), np.float32)
@@ -130,11 +134,18 @@ class BuiltinParser:
             self._rows.update(zip(new, range(start, end), strict=True))
         return np.fromiter(map(self._rows.__getitem__, forms), np.int64, len(forms))
 
+    def _bag(self, form: str) -> list[int]:
+        if (word := self._stored.get(form)) is None:
+            return feature_numbers(form, self._features)
+        start, end = self._bag_edges[word : word + 2]
+        numbers: list[int] = self.model.bags.features[start:end].tolist()
+        return numbers
+
     def _barred_tags(self, trees: list[Tree]) -> Mask | None:
         if not any(tree.upos for tree in trees):
             return None
         upos = np.array([tag for tree in trees for tag in tree.upos or [""] * len(tree)], object)
-        ezafe = np.array([mark for tree in trees for mark in tree.ezafe or [-1] * len(tree)])
+        ezafe = np.concatenate([tree.ezafe or np.full(len(tree), -1) for tree in trees])
         barred: Mask = (upos[:, None] != self._upos) | (ezafe[:, None] == 1 - self._ezafe)
         # A tag that the model has only with, or only without, Ezafe still fixes the UPOS.
         stuck = barred.all(axis=1)
@@ -160,6 +171,16 @@ class BuiltinParser:
 def load_builtin(path: PathLike | None = None) -> BuiltinParser:
     """A model from `train_syntax`, or else the shipped one."""
     return BuiltinParser(Model.load(path or SHIPPED_MODEL))
+
+
+def _legal_chunk_transitions(model: Model) -> Floats:
+    """The learned scores, with I-NP barred from following anything but B-NP and I-NP."""
+    transitions = model.weights["chunk_transitions"].copy()
+    for row, before in enumerate([*model.chunks, OUTSIDE]):
+        for column, tag in enumerate(model.chunks):
+            if tag.startswith("I-") and tag[2:] != before[2:]:
+                transitions[row, column] = -1e3
+    return transitions
 
 
 def _pieces(edges: list[int]) -> Iterator[tuple[int, int, int]]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import accumulate, chain
 
 from persenrich.syntax.dadegan import to_universal
 from persenrich.syntax.tree import Tree
@@ -41,6 +42,8 @@ def reconcile(tree: Tree) -> Tree:
 
 def surface_view(tree: Tree) -> Tree:
     """The tree over tokens as `tokenize` gives them: a word and its clitics are one node."""
+    if " " in "".join(tree.forms) and tree.heads and not tree.multiwords:
+        tree = _split_spaced(tree)
     spans = {span.first - 1: (span.last, span.form) for span in tree.multiwords}
     groups: list[range] = []
     forms: list[str] = []
@@ -57,6 +60,31 @@ def surface_view(tree: Tree) -> Tree:
     merged.forms = [spell(form) or form for form in forms]
     merged.ezafe = [tree.ezafe[group[-1]] for group in groups] if tree.ezafe else []
     return merged
+
+
+def _split_spaced(tree: Tree) -> Tree:
+    """PerDT's original files keep a verb with its auxiliaries in one cell: رفته بود (had gone)."""
+    parts = [form.split() or [form] for form in tree.forms]
+    starts = [0, *accumulate(map(len, parts))]
+    # The future's auxiliary comes first: خواهد رفت (will go).
+    mains = [
+        start + (len(words) > 1 and words[0].removeprefix("ن").startswith("خواه"))
+        for start, words in zip(starts, parts, strict=False)
+    ]
+    owners = [word for word, words in enumerate(parts) for _ in words]
+    split = select_words(tree, owners)
+    split.forms = list(chain.from_iterable(parts))
+    for at, word in enumerate(owners):
+        head = tree.heads[word] if at == mains[word] else word + 1
+        split.heads[at] = mains[head - 1] + 1 if head else 0
+        if at != mains[word]:
+            is_verb = tree.upos[word] == "VERB"
+            split.upos[at], split.relations[at] = ("AUX", "aux") if is_verb else ("X", "flat:name")
+        if tree.ezafe:
+            split.ezafe[at] &= at + 1 == starts[word + 1]
+        if tree.lemmas and at != mains[word]:
+            split.lemmas[at] = split.forms[at]
+    return split
 
 
 def _depth(tree: Tree, word: int) -> int:

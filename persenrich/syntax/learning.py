@@ -150,7 +150,6 @@ class _Learner:
         weights["features"] = np.zeros((max(len(names), 1), settings.width), np.float32)
         if (context := examples[0].context) is not None:
             weights["context"] = np.zeros((context.shape[1], settings.width), np.float32)
-        self.model = Model(weights, names, tags, chunks, relations, {})
         self._settings, self._rng = settings, rng
         self._moments = {
             name: np.zeros((2, *array.shape), np.float32) for name, array in weights.items()
@@ -160,6 +159,10 @@ class _Learner:
             form: [numbers[name] for name in found if name in numbers]
             for form, found in features.items()
         }
+        counts = Counter(form for tree in trees[::2] for form in tree.forms)
+        words = sorted(form for form, count in counts.items() if count >= _FEWEST_SIGHTINGS)
+        bags = Bags.of([self._bags[word] for word in words])
+        self.model = Model(weights, names, tags, chunks, relations, {}, words, bags)
         self._tags, self._chunks = _numbered(tags), _numbered(chunks)
         self._relations = _numbered(relations) | {"root": 0}
 
@@ -214,7 +217,9 @@ def _numbered(names: list[str]) -> dict[str, int]:
 
 
 @kernel
-def _adam(weights: Floats, moments: Floats, rows: Indices, gradient: Floats, rate: float) -> None:
+def _adam(
+    weights: Floats, moments: Floats, rows: Indices, gradient: Floats, rate: np.float32
+) -> None:
     """Update only `rows`, so that a step costs nothing for the features that it did not see."""
     one = np.float32(1)
     for at in range(len(rows)):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from asr.jit import kernel
+from asr.jit import bare_kernel, kernel
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.int64]
@@ -42,7 +42,7 @@ class Trace(NamedTuple):
     outputs: Floats
 
 
-@kernel
+@bare_kernel
 def _tanh(x: np.float32) -> np.float32:
     """A Padé approximant, within 1e-4, that vectorises where the C library's tanh does not."""
     x = min(max(x, -_TANH_LIMIT), _TANH_LIMIT)
@@ -50,13 +50,13 @@ def _tanh(x: np.float32) -> np.float32:
     return x * (_P0 + s * (_P1 + s * (_P2 + s))) / (_P0 + s * (_Q1 + s * (_Q2 + s * _Q3)))
 
 
-@kernel
+@bare_kernel
 def _row(layout: Layout, sentence: int, direction: int, step: int) -> int:
     offset = layout.lengths[sentence] - 1 - step if direction else step
     return int(layout.starts[sentence] + offset)
 
 
-@kernel
+@bare_kernel
 def _step(trace: Trace, layout: Layout, step: int, fed: Floats, state: Floats) -> None:
     """Advance each sentence by a word. `state` holds the last outputs, then the last cells."""
     gates, cells, outputs = trace

@@ -10,13 +10,14 @@ import numpy as np
 
 from asr.errors import InputError
 from asr.files import PathLike, atomic_path
-from persenrich.syntax.morphology import Analysis
+from persenrich.syntax.features import Bags
 from persenrich.syntax.network import Weights
 
 SHIPPED_MODEL = Path(__file__).parent / "data" / "builtin.npz"
 EZAFE_SUFFIX = ",e"
 
 _FORMAT = "persenrich-syntax-1"
+_NAMES = ("features", "tags", "chunks", "relations", "analyses", "words")
 _BYTE_RANGE = 127
 
 
@@ -29,16 +30,22 @@ class Model:
     tags: list[str]  # such as NOUN and NOUN,e
     chunks: list[str]
     relations: list[str]
-    analyses: dict[str, Analysis]
+    analyses: dict[str, str]
+    words: list[str]  # common enough for their features to be stored, which spares finding them
+    bags: Bags
 
     def save(self, path: PathLike) -> None:
         """Write an npz file. The feature table, which is most of it, takes a byte a number."""
-        names = {name: value for name, value in vars(self).items() if name != "weights"}
+        names = {name: getattr(self, name) for name in _NAMES}
         header = json.dumps({"format": _FORMAT, **names}, ensure_ascii=False).encode()
         table = self.weights["features"]
         scales = np.maximum(np.abs(table).max(axis=1, keepdims=True), 1e-6) / _BYTE_RANGE
         arrays = {name: array.astype(np.float16) for name, array in self.weights.items()}
         arrays |= {"features": np.rint(table / scales).astype(np.int8), "scales": scales}
+        arrays |= {
+            f"bag_{name}": array.astype(np.min_scalar_type(array.max(initial=0)))
+            for name, array in self.bags._asdict().items()
+        }
         with atomic_path(path) as scratch, scratch.open("wb") as stream:
             np.savez(stream, header=np.frombuffer(zlib.compress(header), np.uint8), **arrays)
 
@@ -49,12 +56,12 @@ class Model:
                 header = json.loads(zlib.decompress(archive["header"].tobytes()))
                 if (found := header.pop("format")) != _FORMAT:
                     raise InputError(f"{path}: format {found}, not {_FORMAT}; train it again")
-                weights = {
-                    name: archive[name].astype(np.float32) for name in archive if name != "header"
-                }
+                arrays = dict(archive)
+            del arrays["header"]
+            bags = Bags(*(arrays.pop(f"bag_{name}").astype(np.int64) for name in Bags._fields))
+            weights = {name: array.astype(np.float32) for name, array in arrays.items()}
             weights["features"] *= weights.pop("scales")
-            header["analyses"] = {key: tuple(pair) for key, pair in header["analyses"].items()}
-            return cls(weights, **header)
+            return cls(weights, bags=bags, **header)
         except OSError as error:
             raise InputError(f"{path}: {error.strerror or error}; check the path") from None
         except (ValueError, KeyError, TypeError, EOFError, zipfile.BadZipFile, zlib.error):

@@ -26,47 +26,56 @@ _NOUNS = ("NOUN", "PROPN")
 _LONGEST_WORD = 40
 
 
-def attested_analyses(trees: Iterable[Tree]) -> dict[str, Analysis]:
-    """The commonest lemma and features of each word and tag in a treebank."""
-    counts: dict[str, Counter[Analysis]] = defaultdict(Counter)
+def attested_analyses(trees: Iterable[Tree]) -> dict[str, str]:
+    """The commonest analysis of each tag and word in a treebank, with a tab before the features.
+
+    Treebanks are uneven in their verb features, so a verb's come from its conjugation.
+    """
+    counts: dict[tuple[str, str], Counter[Analysis]] = defaultdict(Counter)
     for tree in trees:
-        for form, upos, lemma, feats in zip(
-            tree.forms, tree.upos, tree.lemmas, tree.feats, strict=False
-        ):
+        columns = zip(tree.forms, tree.upos, tree.lemmas, tree.feats, strict=False)
+        for form, upos, lemma, feats in columns:
             if lemma != UNSET:
-                counts[_key(spell(form), upos)][spell(lemma) or lemma, feats] += 1
-    return {key: analyses.most_common(1)[0][0] for key, analyses in counts.items()}
+                counts[upos, spell(form)][spell(lemma) or lemma, feats] += 1
+    analyses = {}
+    for (upos, word), found in counts.items():
+        best = found.most_common(1)[0][0]
+        analyses[f"{upos} {word}"] = "\t".join(_analyze_verb(word, upos, best[0]) or best)
+    return analyses
 
 
-def _key(word: str, upos: str) -> str:
-    return f"{upos} {word.replace(ZWNJ, '')}"
-
-
-def analyze(form: str, upos: str, attested: Mapping[str, Analysis]) -> Analysis:
-    """Verbs go by their conjugation, other words by the treebank and then by their suffix."""
+def analyze(form: str, upos: str, attested: Mapping[str, str]) -> Analysis:
+    """From the treebank if it has the word; otherwise from the conjugation or the suffix."""
     if len(form) > _LONGEST_WORD or not any(map(str.isalpha, form)):
         return form, UNSET
+    if known := attested.get(f"{upos} {form}") or attested.get(f"{upos} {spell(form)}"):
+        lemma, _, feats = known.partition("\t")
+        return lemma, feats
     word = spell(form) or form
-    known = attested.get(_key(word, upos))
-    if upos in ("VERB", "AUX"):
-        readings = [reading for reading in analyze_verb(word) if reading.tense in _TENSES]
-        if known:
-            readings = [r for r in readings if known[0] in (r.verb.lemma, r.verb.past)]
-        if readings:
-            return readings[0].verb.lemma, _verb_features(readings[0], upos)
-    if known:
-        return known
-    lemma, suffix = word, ""
-    if upos in (*_NOUNS, "ADJ"):
-        letters = word.replace(ZWNJ, "")
-        stem, ending = split_suffix(letters)
-        is_inflected = ending.startswith(("ها", "تر")) or letters not in lexicon.spellings()
-        if ending and (ending.startswith("ها") or (is_inflected and upos != "PROPN")):
-            lemma, suffix = word.removesuffix(ending).rstrip(ZWNJ), ending
-            lemma = stem if ending.startswith("گان") else lemma
-    if upos in _NOUNS:
-        return lemma, "Number=Plur" if is_plural(suffix) else "Number=Sing"
-    return lemma, UNSET
+    return _analyze_verb(word, upos) or _analyze_nominal(word, upos)
+
+
+def _analyze_verb(word: str, upos: str, lemma: str | None = None) -> Analysis | None:
+    for form in analyze_verb(word) if upos in ("VERB", "AUX") else ():
+        if form.tense in _TENSES and lemma in (None, form.verb.lemma, form.verb.past):
+            return form.verb.lemma, _verb_features(form, upos)
+    return None
+
+
+def _analyze_nominal(word: str, upos: str) -> Analysis:
+    if upos not in (*_NOUNS, "ADJ"):
+        return word, UNSET
+    letters = word.replace(ZWNJ, "")
+    stem, suffix = split_suffix(letters)
+    # A listed word or a name only looks inflected: سازمان is not ساز (instrument) + مان (our).
+    is_whole = letters in lexicon.spellings() or upos == "PROPN"
+    if is_whole and not suffix.startswith(("ها", "تر")):
+        suffix = ""
+    lemma = stem if suffix.startswith("گان") else word.removesuffix(suffix).rstrip(ZWNJ)
+    if upos == "ADJ":
+        return lemma, UNSET
+    plural = is_plural(suffix) or lexicon.has_tag(word, "PL")
+    return lemma, "Number=Plur" if plural else "Number=Sing"
 
 
 def _verb_features(form: VerbForm, upos: str) -> str:

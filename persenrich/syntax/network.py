@@ -148,8 +148,11 @@ class Pass:
         )
         pairs = np.maximum(role + head_role[gold.heads], 0)
         scores, relations_back = self.linear("relations", pairs)
-        relation_loss, d_scores = softmax_gradient(scores, gold.relations)
-        d_scores[gold.heads == np.arange(len(states))] = 0  # The root's relation is always root.
+        attached = gold.heads != np.arange(len(states))  # The root's relation needs no learning.
+        d_scores = np.zeros_like(scores)
+        relation_loss, d_scores[attached] = softmax_gradient(
+            scores[attached], gold.relations[attached]
+        )
         d_role = relations_back(d_scores) * (pairs > 0)
         d_dependent = queries_back(d_queries) * (dependent > 0)
         d_roles = np.hstack([d_dependent, d_head, d_role, sum_by(gold.heads, d_role, len(states))])

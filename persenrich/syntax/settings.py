@@ -7,7 +7,7 @@ from asr.errors import InputError
 
 @dataclass(frozen=True)
 class NetworkSettings:
-    width: int = 96  # numbers in a word vector and in each LSTM direction
+    width: int = 88  # numbers in a word vector and in each LSTM direction
     epochs: int = 20
     learning_rate: float = 0.005
     dropout: float = 0.3
@@ -40,7 +40,11 @@ class TrainSettings:
     marked: str | None = None  # vowel-marked text that gives Ezafe for the sentences it has
     text: tuple[str, ...] = ()  # raw text, which a teacher labels for the model to learn from
     encoder: str | None = None  # a BERT-like model for the teacher to read; needs the speech extra
-    treebank_repeats: int = 3  # times an epoch shows each treebank sentence beside `text`
+    treebank_repeats: int = (
+        2  # showings of each tree an epoch beside `text`; the first file's double
+    )
     network: NetworkSettings = field(default_factory=NetworkSettings)
-    teacher: NetworkSettings = field(default_factory=lambda: NetworkSettings(width=144, epochs=14))
+    teacher: NetworkSettings = field(
+        default_factory=lambda: NetworkSettings(width=144, epochs=13, learning_rate=0.003)
+    )
     encoding: str = "utf-8"

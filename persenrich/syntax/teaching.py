@@ -1,7 +1,6 @@
 """Learning from several conventions, and from raw text that a teacher model has labelled."""
 
 import logging
-from itertools import chain
 
 from asr.progress import track
 from persenrich.syntax.builtin import BuiltinParser
@@ -24,6 +23,7 @@ def train_model(
     """The `main` treebanks share the convention that the model parses in; `others` keep theirs."""
     examples = [Example(tree) for trees in main for tree in trees]
     examples += [Example(tree, n) for n, trees in enumerate(others, 1) for tree in trees]
+    taught: list[Tree] = []
     if text:
         tagged = [surface_view(example.tree) for example in examples if not example.tree.heads]
         encoder = Encoder(settings.encoder) if settings.encoder else None
@@ -31,12 +31,12 @@ def train_model(
         taught = label_text(teacher, encoder, [tree.forms for tree in tagged] + text)
         for guess, tree in zip(taught, tagged, strict=False):
             guess.ezafe = fill_unmarked(tree.forms, tree.ezafe, guess.ezafe)
-        examples = [example for example in examples if example.tree.heads]
+        examples = [e for e in examples if e.tree.heads] + list(map(Example, main[0]))
         examples = examples * settings.treebank_repeats + list(map(Example, taught))
     _log.info("training on %d sentences", len(examples))
     model = fit(examples, settings.network)
     # The first treebank's lemma wins where conventions differ.
-    for trees in reversed([*main, *others]):
+    for trees in reversed([*main, *others, taught]):
         model.analyses |= attested_analyses(trees)
     return model
 
@@ -51,7 +51,7 @@ def train_teacher(
         examples = [e._replace(context=v) for e, v in zip(examples, vectors, strict=True)]
     _log.info("training the teacher on %d sentences", len(examples))
     first = [example for example in examples if not example.convention]
-    return BuiltinParser(fit(list(chain(examples, first)), settings.teacher))
+    return BuiltinParser(fit(examples + first, settings.teacher))
 
 
 def label_text(
