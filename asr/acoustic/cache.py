@@ -1,5 +1,6 @@
 """Emissions on disk, one file a clip, so that an interrupted run loses no finished clip."""
 
+import io
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import overload
@@ -45,8 +46,10 @@ def cached_emissions(
         with locked(folder / f"{model_key}.lock"):
             wanted = _lacking(files)
             for place, emissions in compute(wanted) if wanted else ():
+                archive = io.BytesIO()  # On a full disk, savez would leave its zip file open.
+                np.savez(archive, emissions=emissions)
                 with write_binary(files[wanted[place]]) as out:
-                    np.savez(out, emissions=emissions)
+                    out.write(archive.getbuffer())
     return LazyEmissions(files, _read)
 
 

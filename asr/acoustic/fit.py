@@ -20,10 +20,11 @@ from asr.progress import track
 
 _log = logging.getLogger(__name__)
 
-_BATCH_FRAMES = 1200
+_BATCH_FRAMES = 800
 _WARM_UP_SHARE = 0.06
 _WEIGHT_DECAY = 0.1
 _STATISTICS_EXAMPLES = 300
+_TEMPO = (0.9, 1.35)
 _CHANNEL_DROPOUT = 0.2
 _MASKED_SHARE, _MASK_FRAMES = 0.15, 4
 # Each example is blurred with a little of another, which is far cheaper than encoding more copies.
@@ -57,7 +58,8 @@ def fit_head(
             progress = (epoch + (step + 0.5) / len(batches)) / settings.epochs
             share = min(progress / _WARM_UP_SHARE, (1 - progress) / (1 - _WARM_UP_SHARE))
             optimizer.param_groups[0]["lr"] = settings.learning_rate * share
-            features = [torch.from_numpy(np.load(files[index])).to(device) for index in batch]
+            tempo = random.uniform(*_TEMPO)
+            features = [_load(files[index], tempo).to(device) for index in batch]
             loss = _loss(head, features, [targets[index] for index in batch])
             optimizer.zero_grad()
             torch.autograd.backward(loss / _BATCH_FRAMES)
@@ -83,6 +85,11 @@ def _batches(frames: np.typing.NDArray[np.int_], random: Generator) -> list[list
             batches.append([])
         batches[-1].append(index)
     return [batches[index] for index in random.permutation(len(batches))]
+
+
+def _load(file: Path, tempo: float) -> Tensor:
+    features = np.load(file, mmap_mode="r")
+    return torch.from_numpy(features[np.arange(0, len(features) - 0.5, tempo).astype(int)])
 
 
 def _loss(head: Head, examples: list[Tensor], targets: list[Sequence[int]]) -> Tensor:

@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,16 +14,19 @@ from asr.files import digest_of, file_digest, read_lines
 _log = logging.getLogger(__name__)
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
-_SETTINGS_FILES = ["*.json", "*.model"]
+_SMALL = ("*.json", "*.model")
 # Older models have only the second kind, which is read with torch's tensors-only loader.
 _WEIGHT_FILES = ("model*.safetensors", "pytorch_model*.bin")
 _MAX_HASHED_BYTES = 10_000_000
 
 
-def find_model(name: str, revision: str | None, adapter: str | None, remedy: str) -> Path:
-    """The folder `name`, or the hub's model of that name, downloaded if it is not here yet."""
+def find_model(name: str, revision: str | None, wanted: Sequence[str], remedy: str) -> Path:
+    """The folder `name`, or the hub's model of that name, downloaded if it is not here yet.
+
+    A copy that lacks a file matching one of `wanted` was fetched in part, and is completed.
+    """
     if (folder := Path(name).expanduser()).is_dir():
-        if not _complete(folder, None):
+        if not _complete(folder, []):
             raise InputError(f"{name}: lacks config.json or weights; give a save_pretrained folder")
         return folder
     if not _HUB_NAME.fullmatch(name):
@@ -32,17 +36,18 @@ def find_model(name: str, revision: str | None, adapter: str | None, remedy: str
 
     try:
         config = try_to_load_from_cache(name, "config.json", revision=revision)
-        if isinstance(config, str) and _complete(Path(config).parent, adapter):
+        if isinstance(config, str) and _complete(Path(config).parent, wanted):
             return Path(config).parent
         # One file first: a snapshot of a model that cannot be reached fails only after retries.
         hf_hub_download(name, "config.json", revision=revision)
         _log.info("downloading %s, once", name)
-        extras = _SETTINGS_FILES + ([adapter_file(adapter)] if adapter else [])
         for weights in _WEIGHT_FILES:
             folder = Path(
-                snapshot_download(name, revision=revision, allow_patterns=[*extras, weights])
+                snapshot_download(
+                    name, revision=revision, allow_patterns=[*_SMALL, *wanted, weights]
+                )
             )
-            if _complete(folder, None):
+            if _complete(folder, []):
                 return folder
         cause = "it has no PyTorch weights"
     except Exception as error:  # The hub's client passes on whatever its HTTP library raises.
@@ -54,7 +59,7 @@ def fetch_encoder(name: str = TrainingSettings.encoder) -> Path:
     """The folder of a compact model's encoder, given as one or as a hub `name@revision`."""
     name, _, revision = (name, "", "") if Path(name).is_dir() else name.partition("@")
     remedy = "a compact model needs it once, so check the connection and free disk space"
-    return find_model(name, revision or None, None, remedy)
+    return find_model(name, revision or None, [], remedy)
 
 
 def model_revision(folder: Path) -> str:
@@ -80,14 +85,10 @@ def read_json(path: Path) -> Any:
         raise InputError(f"{path}: not valid JSON; save or download it again") from None
 
 
-def adapter_file(adapter: str) -> str:
-    return f"adapter.{adapter}.safetensors"
-
-
-def _complete(folder: Path, adapter: str | None) -> bool:
+def _complete(folder: Path, wanted: Sequence[str]) -> bool:
     """Whether the weights are all there, which after an interrupted download they are not."""
-    needed = ["config.json", *([adapter_file(adapter)] if adapter else [])]
+    needed = ["config.json", *wanted]
     for index in folder.glob("model.safetensors.index.json"):
         needed += read_json(index).get("weight_map", {}).values()
     has_weights = any(any(folder.glob(pattern)) for pattern in _WEIGHT_FILES)
-    return has_weights and all((folder / name).exists() for name in needed)
+    return has_weights and all(any(folder.glob(pattern)) for pattern in needed)

@@ -4,19 +4,23 @@ import math
 from pathlib import Path
 from typing import Any
 
-from asr.acoustic.hub import adapter_file, find_model, model_revision, read_json
+from asr.acoustic.hub import find_model, model_revision, read_json
 from asr.acoustic.model import Network, NeuralModel
 from asr.acoustic.settings import AcousticSettings
 from asr.data.audio import SAMPLE_RATE
 from asr.errors import InputError, require_extra
 
+# The second pattern is for vocab.json or tokenizer.json.
+_PROCESSOR_FILES = ("*processor_config.json", "[vt]o*[br].json")
+_ADAPTER_FILE = "adapter.{}.safetensors"
 _REMEDY = "check the name and the connection, give a local folder, or use acoustic=compact"
 
 
 class HuggingFaceModel(NeuralModel):
     def __init__(self, name: str, settings: AcousticSettings) -> None:
         require_extra("speech", "torch", "transformers")
-        self.folder = find_model(name, settings.revision, settings.adapter, _REMEDY)
+        adapter = [_ADAPTER_FILE.format(settings.adapter)] if settings.adapter else []
+        self.folder = find_model(name, settings.revision, [*_PROCESSOR_FILES, *adapter], _REMEDY)
         self.settings = settings
         config = self._read("config.json")
         if not any(kind.endswith("ForCTC") for kind in config.get("architectures") or ["ForCTC"]):
@@ -89,10 +93,12 @@ def _adapter_columns(name: str, folder: Path, adapter: str) -> int:
     from safetensors import SafetensorError, safe_open
 
     try:
-        with safe_open(folder / adapter_file(adapter), "numpy") as file:
+        with safe_open(folder / _ADAPTER_FILE.format(adapter), "numpy") as file:
             return int(file.get_slice("lm_head.weight").get_shape()[0])
     except (OSError, SafetensorError):
-        raise InputError(f"{name}: has no {adapter_file(adapter)}; check adapter=") from None
+        raise InputError(
+            f"{name}: has no {_ADAPTER_FILE.format(adapter)}; check adapter="
+        ) from None
 
 
 def _hop(config: dict[str, Any], audio: dict[str, Any]) -> int:
