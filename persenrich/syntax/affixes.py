@@ -15,10 +15,11 @@ _SUFFIXES = frozenset(map("".join, product(("", *_PLURALS, *_DEGREES), _GLIDES, 
 _LONGEST_SUFFIX = max(map(len, _SUFFIXES))
 
 
-def split_suffix(letters: str) -> tuple[str, str]:
+def split_suffix(letters: str, avoid_short: bool = False) -> tuple[str, str]:
     """The commonest listed stem and what follows it: کتابهایش -> کتاب، هایش (book, PL-his).
 
     A word with no such stem comes back whole, unless it plainly ends in the plural ها.
+    With `avoid_short`, a stem of two letters is the last resort: مامانم is not ما + مانم.
     """
     spellings, entries = lexicon.spellings(), lexicon.words()
     best, split = -1, (letters, "")
@@ -30,7 +31,7 @@ def split_suffix(letters: str) -> tuple[str, str]:
         stem = spellings.get(letters[:cut] + "ه" * suffix.startswith("گان"))
         if stem:
             weight = entries[stem].frequency * 30 ** min(cut, 5)  # Short stems fit by chance.
-            if weight > best:
+            if weight > best or (avoid_short and len(split[0]) < 3):
                 best, split = weight, (stem, suffix)
         elif suffix.startswith("ها") and best < 0:
             split = letters[:cut], suffix

@@ -3,13 +3,15 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from persenrich.syntax.tree import Tree
 from persenrich.text import ZWNJ, spell
 from persenrich.text.letters import fold_letters
 
-_WRITTEN = re.compile(f"(?:\u0650\u0651?|ۀ|ه\u0650?(?:\u0654+|{ZWNJ}?ء|{ZWNJ}ی))$")
+_MARK = f"(?:\u0650\u0651?|ۀ|ه\u0650?(?:\u0654+|{ZWNJ}?ء|{ZWNJ}[یي]))"
+_WRITTEN, _WRITTEN_IN_TEXT = re.compile(f"{_MARK}$"), re.compile(rf"{_MARK}(?= +(\S{{1,9}}))")
+_LONGEST_WORD = 60
 _LINKED = frozenset(("nmod", "amod", "nummod", "obl:arg", "flat:name", "flat", "det"))
 _HOSTS = frozenset(("NOUN", "PROPN", "ADJ", "NUM", "PRON", "DET"))
 # The other prepositions come from nouns and keep their Ezafe: زیرِ میز (under the table).
@@ -30,6 +32,24 @@ _BARE_TITLES = frozenset(
 def has_written_ezafe(form: str) -> bool:
     """Whether a mark shows it: کتابِ، خانهٔ، خانه‌ی."""
     return _WRITTEN.search(form) is not None
+
+
+def written_ezafe(text: str, sentences: list[list[str]]) -> list[list[bool]]:
+    """Which tokens showed their Ezafe in the raw text, before spelling took the mark off.
+
+    A token is known by its letters and by how the next word begins.
+    """
+    pairs = set()
+    for match in _WRITTEN_IN_TEXT.finditer(text):
+        word = text[max(0, match.start() - _LONGEST_WORD) : match.end()].split()[-1]
+        if _is_marked(word):
+            pairs.add((_key(word), _key(match[1])[:2]))
+    return [
+        [(_key(token), _key(after)[:2]) in pairs for token, after in pairwise([*tokens, ""])]
+        if pairs
+        else []
+        for tokens in sentences
+    ]
 
 
 def _letters(form: str) -> str:

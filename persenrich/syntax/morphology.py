@@ -66,7 +66,7 @@ def _analyze_nominal(word: str, upos: str) -> Analysis:
     if upos not in (*_NOUNS, "ADJ"):
         return word, UNSET
     letters = word.replace(ZWNJ, "")
-    stem, suffix = split_suffix(letters)
+    stem, suffix = split_suffix(letters, avoid_short=True)
     # A listed word or a name only looks inflected: سازمان is not ساز (instrument) + مان (our).
     is_whole = letters in lexicon.spellings() or upos == "PROPN"
     if is_whole and not suffix.startswith(("ها", "تر")):

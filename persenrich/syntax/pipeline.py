@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from operator import or_
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -12,7 +13,7 @@ from asr.parallel import SERIAL, Executor
 from asr.progress import track
 from persenrich.syntax.conll import format_conllu, read_trees
 from persenrich.syntax.conventions import reconcile
-from persenrich.syntax.ezafe import MarkedText
+from persenrich.syntax.ezafe import MarkedText, written_ezafe
 from persenrich.syntax.given import complete_tree, read_parsed, with_marked_ezafe
 from persenrich.syntax.parsers import ParserSettings, load_parser
 from persenrich.syntax.tree import Tree
@@ -114,37 +115,55 @@ def _shards(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
 def _parse_shard(
     parser: ParserSettings, steps: tuple[str, ...], shard: list[Tree | _Paragraph]
 ) -> tuple[bytes, ParseSummary]:
-    trees = [tree for item in shard for tree in _sentences(item)]
+    sentences = [sentence for item in shard for sentence in _sentences(item)]
+    trees = [tree for tree, _ in sentences]
     if parser.name == "given":
         trees = list(map(complete_tree, trees))
     else:
-        _annotate(trees, parser, steps)
+        _annotate(trees, [written for _, written in sentences], parser, steps)
     text = "".join(map(format_conllu, trees)).encode()
     return text, ParseSummary(len(trees), sum(map(len, trees)))
 
 
-def _sentences(item: Tree | _Paragraph) -> list[Tree]:
+def _sentences(item: Tree | _Paragraph) -> Iterator[tuple[Tree, list[bool]]]:
+    """Each sentence, with the Ezafe that its raw text shows, if any."""
     if isinstance(item, Tree):
-        return [item]
-    return [
-        Tree(tokens, comments=[f"# sent_id = {item.name}-{n}", f"# text = {' '.join(tokens)}"])
-        for n, tokens in enumerate(tokenize(item.text), 1)
-    ]
+        yield item, []
+        return
+    sentences = tokenize(item.text)
+    shown = written_ezafe(item.text, sentences)
+    for number, (tokens, written) in enumerate(zip(sentences, shown, strict=True), 1):
+        comments = [f"# sent_id = {item.name}-{number}", f"# text = {' '.join(tokens)}"]
+        yield Tree(tokens, comments=comments), written
 
 
-def _annotate(trees: list[Tree], settings: ParserSettings, steps: tuple[str, ...]) -> None:
+def _annotate(
+    trees: list[Tree], written: list[list[bool]], settings: ParserSettings, steps: tuple[str, ...]
+) -> None:
     from persenrich.syntax.builtin import BuiltinParser
 
-    parser, sentences = load_parser(settings), [tree.forms for tree in trees]
-    if isinstance(parser, BuiltinParser) and "tag" not in steps:
-        results = parser.parse_tagged([reconcile(tree) for tree in trees])
-    elif isinstance(parser, BuiltinParser) and set(steps) == {"tag"}:
-        results = parser.tag(sentences)
+    parser = load_parser(settings)
+    if isinstance(parser, BuiltinParser):
+        hinted = list(map(_with_kasra, trees, written))
+        if "tag" not in steps:
+            results = parser.parse_tagged(list(map(reconcile, hinted)))
+        else:
+            label = parser.tag if set(steps) == {"tag"} else parser.parse
+            results = label([tree.forms for tree in hinted])
     else:
-        results = parser.parse(sentences)
+        results = parser.parse([tree.forms for tree in trees])
+    for result, marks in zip(results, written, strict=True):
+        result.ezafe = list(map(or_, result.ezafe, marks)) or result.ezafe
     predicted = [column for step in steps for column in _STEP_COLUMNS[step]]
     for tree, result in zip(trees, results, strict=True):
         # Chunks and arcs rest on tags, so tags that the input lacks are written too.
         lacking = [column for column in _STEP_COLUMNS["tag"] if not getattr(tree, column)]
         for column in predicted + lacking:
             setattr(tree, column, getattr(result, column))
+
+
+def _with_kasra(tree: Tree, written: list[bool]) -> Tree:
+    """Put the mark back, since the tagger reads it."""
+    if not any(written):
+        return tree
+    return Tree([form + "\u0650" * mark for form, mark in zip(tree.forms, written, strict=True)])

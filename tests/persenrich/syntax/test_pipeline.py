@@ -44,6 +44,13 @@ def test_text_becomes_conllu(run, tmp_path):
     assert "\tChunk=B-NP|Ezafe=Yes\n" in (tmp_path / "out.conllu").read_text(encoding="utf-8")
 
 
+@pytest.mark.parametrize("house", ["خونه‌ی", "خونهٔ", "خونۀ"])
+def test_ezafe_that_the_text_writes_is_kept(run, house):
+    (tree,) = run("in.txt", f"از خونه رفتم {house} مامانم")
+    assert (tree.forms[3], tree.lemmas[3:]) == ("خونه", ["خانه", "مامان"])
+    assert tree.ezafe == [False, False, False, True, False]
+
+
 @pytest.mark.parametrize(("name", "treebank"), [("in.conllu", False), ("in.txt", True)])
 def test_a_treebank_keeps_its_tokens_and_notes(run, name, treebank):
     (tree,) = run(name, UNPARSED, treebank=treebank)
