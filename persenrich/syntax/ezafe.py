@@ -43,7 +43,7 @@ def written_ezafe(text: str, sentences: list[list[str]]) -> list[list[bool]]:
     for match in _WRITTEN_IN_TEXT.finditer(text):
         word = text[max(0, match.start() - _LONGEST_WORD) : match.end()].split()[-1]
         if _is_marked(word):
-            pairs.add((_key(word), _key(match[1])[:2]))
+            pairs.add((_key(spell(word)), _key(match[1])[:2]))
     return [
         [(_key(token), _key(after)[:2]) in pairs for token, after in pairwise([*tokens, ""])]
         if pairs

@@ -18,6 +18,7 @@ from persenrich.text.tokens import MAX_SENTENCE_TOKENS
 
 _log = logging.getLogger(__name__)
 _HELD_OUT_EVERY, _MOST_HELD_OUT = 10, 500
+_UPOS = "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()
 
 
 def train_syntax(settings: TrainSettings, out: PathLike) -> dict[str, dict[str, float]]:
@@ -93,8 +94,8 @@ def _read_tagged(path: PathLike, encoding: str) -> Iterator[Tree]:
         tree = Tree([])
         for number, line in () if blank else block:
             cells = [cell.strip() for cell in line.strip().split("\t")]
-            if len(cells) != 2:
-                raise InputError(f"{path}, line {number}: write a word, a tab and its UPOS tag")
+            if len(cells) != 2 or cells[1].upper() not in _UPOS:
+                raise InputError(f"{path}, line {number}: write a word, a tab and a tag like NOUN")
             tree.forms.append(cells[0])
             tree.upos.append(cells[1].upper())
         if tree:

@@ -109,6 +109,7 @@ def test_bad_settings_are_refused_before_training(settings, tmp_path):
         "no sentence": replace(settings, treebanks=(write(tmp_path / "empty.conllu", ""),)),
         "epochs=0": replace(settings, network=NetworkSettings(epochs=0)),
         "marked=FILE": replace(settings, other_treebanks=(tags,)),
+        "tag like NOUN": replace(settings, treebanks=(write(tmp_path / "x.tsv", "NOUN\tنان"),)),
         "text=FILE": replace(settings, encoder="any"),
     }
     for cause, case in cases.items():
