@@ -39,7 +39,7 @@ _EVERYDAY_VERBS = {"نمود": "کرد", "گردید": "شد"}
 def speak(clause: Clause, random: Random, rules: set[str]) -> list[str]:
     """The clause's words as they are said."""
     form = clause.verb.verb if clause.verb else None
-    subject = person_of(form) if form else 2
+    subject = person_of(form) if form else None
     if form:
         _move_object_to_verb(clause, random)
     words = clause.words()
@@ -103,18 +103,24 @@ def spoken_forms(word: Word) -> Choice[str]:
     if word.upos == "PROPN":
         return Choice([(word.text, 1)])
     listed = SPOKEN_WORDS.get(f"{word.text}/{word.upos}") or SPOKEN_WORDS.get(word.text)
-    if listed and word.ezafe and word.upos == "NOUN":
-        # The stand-in must carry the Ezafe too: مادرِ -> مامانِ, but پدرِ -> بابای.
-        return Choice((text + "ی" * (text[-1] == "ا"), share) for text, share in listed.options)
     if listed:
-        return listed
+        return _carrying_ezafe(listed, word)
     infinitive = next((f for f in analyze_verb(word.text) if f.tense == "infinitive"), None)
     if infinitive and infinitive.verb.everyday:
         return spoken_verb(infinitive)
     is_inflected = word.upos in (*_NOMINAL, "ADP", "ADV") and " " not in word.text
     if word.text.startswith("برای") and word.text[4:] in WRITTEN_CLITICS:
         return preposition_with_clitic("برای", WRITTEN_CLITICS.index(word.text[4:]))
-    return spoken_nominal(word.text) if is_inflected else Choice([(word.text, 1)])
+    if not is_inflected:
+        return Choice([(word.text, 1)])
+    return _carrying_ezafe(spoken_nominal(word.text), word)
+
+
+def _carrying_ezafe(forms: Choice[str], word: Word) -> Choice[str]:
+    """A stand-in that ends in a vowel must write the Ezafe: پدرِ -> بابای, دخترانِ -> دخترای."""
+    if not word.ezafe or word.upos != "NOUN" or word.text.endswith("ا"):
+        return forms
+    return Choice((text + "ی" * (text[-1] == "ا"), share) for text, share in forms.options)
 
 
 @lru_cache(maxsize=100_000)
@@ -142,7 +148,7 @@ def _lean(
     word: Word,
     previous: Word | None,
     following: Word | None,
-    subject: int,
+    subject: int | None,
     said: list[str],
     random: Random,
 ) -> str | None:
@@ -153,7 +159,7 @@ def _lean(
         return "object_marker"
     if text == "آیا":
         return "spoken_word"  # Speech asks by intonation alone.
-    if text in _REFLEXIVES and word.upos != "PROPN" and not word.ezafe:
+    if text in _REFLEXIVES and subject is not None and word.upos != "PROPN" and not word.ezafe:
         owned = previous if previous and previous.ezafe else None
         may_fuse = random.random() < RATES["reflexive_clitic"]
         if not (owned and may_fuse and _cliticize(owned, subject, said, random)):

@@ -74,9 +74,11 @@ def shift_persons(
     chain = [0]
     for at in range(1, len(clauses)):
         form = forms[at]
-        if form is None or (was % 3 == 2 and clauses[at].find("subject") is not None):
+        if form is None or (person_of(form) == was and clauses[at].relation == "acl"):
+            return  # Whose clause this is cannot be told.
+        if was % 3 == 2 and clauses[at].find("subject") is not None and is_personal[at]:
             break
-        if person_of(form) == was and clauses[at].relation != "acl":
+        if person_of(form) == was:
             if not is_personal[at] or _is_impersonal(clauses[at]):
                 return
             chain.append(at)

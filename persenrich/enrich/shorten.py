@@ -21,6 +21,8 @@ _UNREPLACEABLE = frozenset().union(
         for name in ("relational_nouns", "question_words", "negative_words", "units")
     )
 )
+# Many of these are idioms, which lose their sense with a word: به شرح جدول, در موارد زیادی
+_SET_PHRASES = ("adjunct", "adverb")
 _OBLIQUES = ("complement", "addressee", "source", "adjunct")
 
 
@@ -37,7 +39,7 @@ def shorten(clause: Clause, random: Random, rules: set[str]) -> None:
         elif role == "subject" and random.random() < RATES["drop_subject"]:
             rules.add("drop_subject")
         else:
-            if is_long and role != "fixed" and random.random() < RATES["trim_phrase"]:
+            if is_long and role not in _SET_PHRASES and random.random() < RATES["trim_phrase"]:
                 block = _trimmed(block, rules)
             kept.append(block)
     clause.before = kept
@@ -72,7 +74,11 @@ def use_pronouns(clause: Clause, random: Random, rules: set[str]) -> None:
             is_personal = words[0].text in ("برای", "با") or is_person(words[head])
             stand_in = _other(subject, random) if is_personal and words[0].text != "در" else _THAT
             block = Block(role, (words[0], stand_in), 1)
-        elif _takes_owner(block) and random.random() < RATES["pronoun_possessor"]:
+        elif (
+            role not in _SET_PHRASES
+            and _takes_owner(block)
+            and random.random() < RATES["pronoun_possessor"]
+        ):
             owner = _PERSONS.draw(random)
             noun = _with_ezafe(words[head])
             is_own = owner == subject and role != "subject"

@@ -15,11 +15,14 @@ _NOUNS = frozenset(("NOUN", "PROPN", "PRON"))
 _CANNOT_END = frozenset(("ADP", "CCONJ", "SCONJ", "DET"))
 _NOMINAL_ROLES = ("subject", "object", "marked_object")
 _LONGEST_PREDICATE = 6
+_LONGEST_CLAUSE = 14  # The longer the clause, the likelier that some arc is wrong.
 
 
 def is_sound(clause: Clause) -> bool:
     form = clause.verb.verb if clause.verb else None
     if not (form and clause.is_tiled) or len(clause.predicate) > _LONGEST_PREDICATE:
+        return False
+    if len(clause.words()) > _LONGEST_CLAUSE:
         return False
     blocks = clause.before + clause.after
     roles = [block.role for block in blocks]
@@ -57,6 +60,6 @@ def _has_its_shape(block: Block) -> bool:
 def _is_one_phrase(words: tuple[Word, ...]) -> bool:
     """A noun that follows a noun or adjective with no Ezafe between starts another phrase."""
     return not any(
-        first.upos in ("NOUN", "ADJ", "PRON") and not first.ezafe and second.upos == "NOUN"
+        first.upos in (*_NOUNS, "ADJ") and not first.ezafe and second.upos == "NOUN"
         for first, second in pairwise(words)
     )

@@ -34,10 +34,10 @@ def group_clauses(clauses: list[Clause]) -> list[Group]:
         plan = Plan(
             clause,
             sound,
-            sound and can_be_personal(clause),
+            sound and can_be_personal(clause) and not _is_reciprocal(clause),
             not _is_subordinate(clause),
             has_dependent,
-            has_dependent and following is not None and _opens_with(following, "که"),
+            is_joined and following is not None and following.words()[0].text == "که",
         )
         has_main = bool(groups) and any(earlier.is_main for earlier in groups[-1])
         if has_main and _can_part(clauses[at - 1], clause):
@@ -65,6 +65,16 @@ def _can_part(clause: Clause, following: Clause) -> bool:
     if is_bare and form.verb.lemma in WORD_LISTS["catenatives"]:
         return False
     return following.relation in _FREE_RELATIONS and not _is_subordinate(following)
+
+
+def _is_reciprocal(clause: Clause) -> bool:
+    """با هم 'together' needs its plural subject."""
+    return any(
+        block.words[0].upos == "ADP"
+        and block.words[1:2]
+        and block.words[1].text in ("هم", "یکدیگر")
+        for block in clause.before
+    )
 
 
 def _opens_with(clause: Clause, text: str) -> bool:
