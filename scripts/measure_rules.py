@@ -104,7 +104,7 @@ def _verb_lemmas(path: Path) -> None:
     print(f"spoken verbs: {spoken}, precision {right / spoken:.1%}")
 
 
-def sample(data: Path, seed: int = 0) -> None:
+def sample(data: Path, seed: int) -> None:
     """200 variants drawn by weight, each under its source."""
     random = Random(seed)
     lines = random.sample(list(read_corpus(data / "text" / "formal.txt")), 3000)

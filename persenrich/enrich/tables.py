@@ -1,6 +1,7 @@
 """The word tables in data/, which a linguist can extend without reading the code."""
 
 from collections.abc import Iterable, Iterator
+from math import fsum
 from pathlib import Path
 from random import Random
 from typing import Generic, TypeVar
@@ -17,7 +18,7 @@ class Choice(Generic[T]):
 
     def __init__(self, options: Iterable[tuple[T, float]]) -> None:
         options = [(option, weight) for option, weight in options if weight > 0]
-        total = sum(weight for _, weight in options)
+        total = fsum(weight for _, weight in options)
         self.options = tuple((option, weight / total) for option, weight in options)
         self.last = options[-1][0]
 

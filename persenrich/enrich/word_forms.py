@@ -7,6 +7,7 @@ whole spoken paradigm gives the forms that more draws would have found, at no co
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
+from math import fsum
 from typing import TypeVar
 
 from persenrich.enrich.colloquial import spoken_verb
@@ -65,7 +66,7 @@ def spoken_word_forms(counts: Mapping[str, float], share: float, limit: int) -> 
             if "AJ" in entry.tags:
                 adjectives[stem] += count
     verbs.pop(EXISTS, None)
-    spoken = sum(counts.values())
+    spoken = fsum(counts.values())
     forms = {word: _TEXT_MASS * count / spoken for word, count in counts.items()}
     for verb, mass in _shares(verbs, _VERB_MASS):
         _add(forms, "", _ranked(_verb_forms(verb)), mass)
@@ -80,14 +81,14 @@ def spoken_word_forms(counts: Mapping[str, float], share: float, limit: int) -> 
     for word in sorted(forms, key=forms.__getitem__, reverse=True)[:limit]:
         if " " not in word:
             kept[word if word in counts else spell(word)] += forms[word]
-    total = sum(kept.values())
+    total = fsum(kept.values())
     return {word: share * mass / total for word, mass in kept.items()}
 
 
 def _shares(counts: dict[T, float], mass: float) -> Iterator[tuple[T, float]]:
     """`mass` divided by frequency, flattened because speech favours other stems than writing."""
     flattened = {stem: count**0.9 for stem, count in counts.items()}
-    total = sum(flattened.values())
+    total = fsum(flattened.values())
     return ((stem, mass * count / total) for stem, count in flattened.items())
 
 
