@@ -12,7 +12,7 @@ from asr.errors import InputError
 from asr.files import PathLike, file_digest, format_suffix
 from persenrich import enrich
 from persenrich.enrich import PaperRecipe, SpeechRecipe
-from persenrich.experiment.cache import fingerprint, read_json, write_json
+from persenrich.experiment.cache import fingerprint
 from persenrich.experiment.corpus import Corpus, Text
 from persenrich.experiment.sentences import Enriched, Plain, TrainingSentences
 from persenrich.experiment.trees import ShardParser
@@ -22,10 +22,9 @@ from persenrich.syntax import ParserSettings
 from persenrich.text import ZWNJ
 
 _log = logging.getLogger(__name__)
-_MODEL_SUFFIXES = (".arpa", ".lm", ".npz")
+_MODEL_SUFFIXES = (".arpa", ".lm", ".npz", ".bin", ".binary", ".klm", ".trie")
 _PLAIN_SUFFIXES = ("", ".txt", ".text", ".norm", ".normalized", ".tok", ".fa")
 _MODEL_FILE = "model.npz"
-_SUMMARY_FILE = "summary.json"
 
 
 @dataclass(frozen=True)
@@ -128,8 +127,7 @@ class LanguageModel:
 
     def perplexity(self, sentences: list[str]) -> lm.Perplexity:
         def measure() -> dict[str, Any]:
-            model = self._given_file or lm.read_model(self.path)
-            return vars(lm.measure_perplexity(model, sentences))
+            return vars(lm.measure_perplexity(self._loaded or self.path, sentences))
 
         key = fingerprint("perplexity", self.key, sentences)
         return lm.Perplexity(**self.workspace.cache.value("scores", key, measure))
@@ -212,19 +210,19 @@ class LanguageModel:
     @cached_property
     def _entry(self) -> Path:
         def store(folder: Path) -> None:
-            model = self.build()
-            lm.write_model(model, folder / _MODEL_FILE)
-            write_json(folder / _SUMMARY_FILE, model.counts)
+            lm.write_model(self.build(), folder / _MODEL_FILE)
 
         return self.workspace.cache.folder("models", self.key, store)
 
+    @cached_property
+    def _loaded(self) -> lm.NgramModel | None:
+        """None for a KenLM binary, which only KenLM reads."""
+        return None if lm.is_kenlm_binary(self.path) else lm.read_model(self.path)
+
     def _summarise(self) -> Summary:
-        if file := self._given_file:
-            if lm.is_kenlm_binary(file):
-                return Summary(order=lm.load_kenlm(file).order, ngrams=[], rules={})
-            counts = list(lm.read_model(file).counts)
-        else:
-            counts = read_json(self._entry / _SUMMARY_FILE)
+        if self._loaded is None:
+            return Summary(order=lm.load_kenlm(self.path).order, ngrams=[], rules={})
+        counts = list(self._loaded.counts)
         is_enriched = not isinstance(self.settings.recipe, Baseline | External)
         rules = self._sentences.rule_counts() if is_enriched else {}
         return Summary(order=len(counts), ngrams=counts, rules=rules)

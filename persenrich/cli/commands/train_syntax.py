@@ -1,3 +1,4 @@
+import logging
 from dataclasses import dataclass, field
 
 from persenrich.cli.configure import Job
@@ -6,6 +7,7 @@ from persenrich.cli.paths import as_sources
 from persenrich.experiment.terminal import print_table
 from persenrich.syntax import NetworkSettings, TrainSettings, train_syntax
 
+_log = logging.getLogger(__name__)
 _FILE_KEYS = ("treebanks", "other_treebanks", "dev", "text")
 
 
@@ -28,6 +30,7 @@ def run(job: Job[Config]) -> None:
     given = {key: value for key, value in vars(job.config).items() if hasattr(TrainSettings(), key)}
     given |= {key: as_sources(given[key]) for key in _FILE_KEYS}
     accuracy = train_syntax(TrainSettings(**given), job.config.out)
+    _log.info("wrote %s; use it with parser.path=%s", job.config.out, job.config.out)
     measures = list(dict.fromkeys(measure for scores in accuracy.values() for measure in scores))
     lines = [
         [name, *(f"{scores[measure]:.1f}" if measure in scores else "" for measure in measures)]
