@@ -21,8 +21,9 @@ class Weights(NamedTuple):
     letter_bonus: float = 0.0
 
 
-FLAT_WEIGHTS = Weights(alpha=0.5, beta=1.5, unknown_offset=-10.0)
-SPELLING_WEIGHTS = Weights(alpha=0.75, beta=-1.0, unknown_offset=-3.0, letter_bonus=0.8)
+# What does best on spontaneous Persian development speech, with the compact acoustic model.
+FLAT_WEIGHTS = Weights(alpha=0.65, beta=0.0, unknown_offset=-10.0)
+SPELLING_WEIGHTS = Weights(alpha=0.9, beta=-1.0, unknown_offset=-2.5, letter_bonus=1.1)
 _TOKEN_MIN_LOGP = -5.0
 _FAINT_TOKEN_MIN_LOGP = -7.0
 

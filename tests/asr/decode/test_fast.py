@@ -75,7 +75,9 @@ def test_exact_search_prunes_histories_as_pyctcdecode_does(
 def test_scores_are_those_of_plain_pyctcdecode(arpa, labels, speak, sentences, engine, hotwords):
     words = sorted({word for line in sentences for word in line.split()})
     plain = pyctcdecode.build_ctcdecoder(labels, str(arpa), words)
-    ours = build_decoder(labels, arpa, engine=engine, exact=True, hotwords=hotwords)
+    ours = build_decoder(
+        labels, arpa, engine=engine, exact=True, hotwords=hotwords, alpha=0.5, beta=1.5
+    )
     for seed in range(8):
         start = speak("the zebra sat on hats ", labels, clarity=7, noise=1.5, seed=seed)
         emissions = np.vstack([start, speak("a", labels)])  # No hypothesis ends in a space.
