@@ -37,7 +37,7 @@ def kenlm(code: str) -> list:
 
 # Each job: our command, then KenLM's where it has the feature.
 JOBS = {
-    "build": ([*BUILD, "corpus=text", "out=out.arpa", "cache=cache"], [*LMPLZ, "-S", "1G"]),
+    "build command": ([*BUILD, "corpus=text", "out=out.arpa", "cache=cache"], [*LMPLZ, "-S", "1G"]),
     "build, API": (
         ours("write_arpa(estimate(read_shards('text'), 4), 'out.arpa')"),
         [*LMPLZ, "-S", "1G"],
