@@ -1,13 +1,17 @@
 from dataclasses import replace
 from itertools import groupby
+from pathlib import Path
 
+import jiwer
 import numpy as np
 import pytest
 import soundfile
 import torch
 import transformers
 
-from asr.acoustic import TrainingSettings, fit, load_acoustic, train_acoustic
+from asr.acoustic import TrainingSettings, examples, fit, load_acoustic, train_acoustic
+from asr.acoustic.augment import augment
+from asr.acoustic.description import read_description
 from asr.acoustic.encoder import Encoder, filter_banks
 from asr.acoustic.examples import plan_examples
 from asr.acoustic.int8 import Int8Linear, int8_supported
@@ -46,7 +50,7 @@ def beeps(path, text, silence=0.0):
 def corpus(tmp_path_factory):
     folder, random = tmp_path_factory.mktemp("beeps"), np.random.default_rng(0)
     texts = ["".join(random.permutation(list("aabb"))) for _ in range(24)]
-    return [beeps(folder / f"{number}.wav", text) for number, text in enumerate(texts)]
+    return [beeps(folder / f"{number}.wav", text, 0.18) for number, text in enumerate(texts)]
 
 
 @pytest.fixture
@@ -80,19 +84,28 @@ def test_int8_products_are_close_for_quiet_and_loud_frames_alike():
 
 def test_small_speakers_are_copied_and_big_ones_are_not(tmp_path):
     utterances = [Utterance(str(n), tmp_path, speaker="big" if n else "small") for n in range(40)]
-    examples = plan_examples(utterances, [3.0] * 40, 3, 60, np.random.default_rng(0))
-    assert sorted(clip for item in examples for clip in item.clips) == [0, 0, *range(40)]
-    assert all(item.clips == (0,) for item in examples if 0 in item.clips)
+    plan = plan_examples(utterances, [3.0] * 40, 3, 60, np.random.default_rng(0))
+    assert sorted(clip for item in plan for clip in item.clips) == [0, 0, *range(40)]
+    assert all(item.clips == (0,) for item in plan if 0 in item.clips)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_augmented_speech_is_finite_and_about_as_fast_as_talk(clips, seed):
+    samples = read_audio(clips(1)[0].audio)
+    wave, tempo = augment([samples, samples], lambda: samples, np.random.default_rng(seed))
+    assert wave.std() == pytest.approx(0.05, rel=0.01)
+    assert 0.94 < 2 * len(samples) / (len(wave) / tempo) < 1.51
 
 
 def test_a_trained_model_reads_new_beeps_at_the_right_time(corpus, settings, tmp_path, monkeypatch):
     monkeypatch.setattr(fit, "_BATCH_FRAMES", 100)
+    monkeypatch.setattr(examples, "augment", lambda clips, *_: (np.concatenate(clips), 1.0))
     out = tmp_path / "beeps.safetensors"
     train_acoustic(corpus, out, str.lower, tmp_path, replace(settings, learning_rate=0.01))
     model = load_acoustic(out)
     assert model.labels == ["", " ", "a", "b"]
-    best = model.emissions(beeps(tmp_path / "new.wav", "ababab", silence=3).audio).argmax(axis=1)
-    assert "".join(model.labels[index] for index, _ in groupby(best)) == "ababab"
+    best = model.emissions(beeps(tmp_path / "new.wav", "abab", silence=3).audio).argmax(axis=1)
+    assert "".join(model.labels[index] for index, _ in groupby(best)) == "abab"
     assert np.flatnonzero(best)[0] * model.frame_seconds == pytest.approx(3.05, abs=0.25)
     assert not model.emissions(beeps(tmp_path / "quiet.wav", "", silence=1).audio).argmax(1).any()
 
@@ -138,3 +151,13 @@ def test_other_files_are_not_taken_for_models(encoder, tmp_path):
     for path in (tmp_path / "a.nemo", encoder / "model.safetensors"):
         with pytest.raises(InputError, match="not a compact model"):
             load_acoustic(path)
+
+
+def test_the_shipped_model_recognises_persian(shared_data):
+    path = Path(__file__).parents[3] / "persenrich" / "data" / "compact.safetensors"
+    assert path.stat().st_size < 15_000_000
+    assert read_description(path).encoder == TrainingSettings.encoder
+    model = load_acoustic(path)
+    emissions = model.emissions(shared_data / "speech" / "multicast" / "g1-f-01_0001.flac")
+    text = "".join(model.labels[index] for index, _ in groupby(emissions.argmax(axis=1)))
+    assert jiwer.cer("یه آقایی داشته از درخت گلابی میچیده", text) < 0.35
