@@ -13,7 +13,7 @@ import numpy as np
 from asr.errors import InputError
 from asr.jit import kernel
 from asr.lm.backoffs import normalise_unigrams, set_backoffs
-from asr.lm.perplexity import encode_text, score_tokens
+from asr.lm.perplexity import FLOOR, MODEL_SHARE, encode_text, score_tokens
 from asr.lm.shards import TextShard
 from asr.lm.table import (
     LN_10,
@@ -60,15 +60,15 @@ def mix(
 
 
 def fit_weights(models: Sequence[NgramModel], text: Iterable[str] | TextShard) -> list[float]:
-    """The weights under which the mixture best predicts `text`, by expectation maximisation.
+    """The weights that give `text` its lowest comparable perplexity, by expectation maximisation.
 
-    Words that no model has are left out.
+    With the floor in every model's probability, no model wins weight just by listing rare words.
     """
     weights = np.array(_shares(len(models), None))
     shard = encode_text(text)
     scores = [score_tokens(model, shard) for model in models]
     probs = np.array([10**each.log_probs * ~each.unknown for each in scores])
-    probs = np.ascontiguousarray(probs[:, probs.any(axis=0)])
+    probs = MODEL_SHARE * probs + FLOOR
     for _ in range(_MAX_EM_STEPS):
         previous, weights = weights, weights * (probs @ (1 / (weights @ probs))) / probs.shape[1]
         if np.abs(weights - previous).max() < _EM_TOLERANCE:
