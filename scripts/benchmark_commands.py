@@ -36,8 +36,8 @@ class Size(NamedTuple):
 
 SIZES = {
     "small": Size("formal.txt", 100, 10, 2, 100),
-    "usual": Size("formal.txt", None, 300, 10, 1000),
-    "ten-times": Size("news.txt.gz", None, 3000, 100, 10_000),
+    "usual": Size("formal.txt", None, 210, 10, 1000),
+    "ten-times": Size("news.txt.gz", None, 2100, 100, 10_000),
 }
 
 

@@ -1,5 +1,6 @@
 import time
 from dataclasses import dataclass, replace
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,12 @@ from persenrich.experiment.results import BASELINE
 WRITES_FOLDER = True
 
 _DATA_KEYS = ("corpus", "text", "speech", "speech_dev", "dev", "mix")
+# A sweep's jobs read their data once, unless they differ in one of these.
+_CORPUS_KEYS = ("corpus", "encoding", "column", "normalized", "cache")
+_EVALUATION_KEYS = (
+    *("text", "text_encoding", "text_column", "normalized", "speech", "speech_dev", "nbest"),
+    *("acoustic", "decoder", "half_space", "hotwords", "cache", "parallel"),
+)
 _DEMO = Path(__file__).parents[2] / "data" / "demo"
 
 
@@ -65,20 +72,24 @@ def run(job: Job[Config]) -> list[dict[str, Any]]:
     if model is None and config.corpus:
         name, model = BASELINE, replace(config, lm=Baseline()).language_model()
     if model:
+        own = model.corpus
+        model = replace(model, corpus=job.once(_CORPUS_KEYS, lambda: own))
         model.check()
+    evaluation = job.once(_EVALUATION_KEYS, partial(_evaluation, config))
+    if recognizer := evaluation.recognizer:
+        # One hash for each set's audio, transcripts and acoustic model.
+        origin["speech"] = {name: each.key for name, each in recognizer.sets.items()}
+    return pack(evaluation.compare(name, model) if model else [evaluation.greedy()], origin)
+
+
+def _evaluation(config: Config) -> Evaluation:
     texts, speech = as_sources(config.text), as_sources(config.speech)
     if shared := set(texts).intersection(speech):
         raise InputError(f"{shared.pop()}: speech= gives its perplexity too; leave it out of text=")
-    names = short_names([*texts, *speech])
-    sentences = {
-        n: config.read_other(path).sentences() for n, path in names.items() if path in texts
-    }
-    clips = {n: config.read_clips(path) for n, path in names.items() if path in speech}
-    recognizer = config.recognizer(clips) if clips else None
-    if recognizer:  # One hash for each set's audio, transcripts and acoustic model.
-        origin["speech"] = {name: each.key for name, each in recognizer.sets.items()}
-    evaluation = Evaluation(sentences, recognizer, config.nbest)
-    return pack(evaluation.compare(name, model) if model else [evaluation.greedy()], origin)
+    names = short_names([*texts, *speech]).items()
+    sentences = {name: config.read_other(path).sentences() for name, path in names if path in texts}
+    clips = {name: config.read_clips(path) for name, path in names if path in speech}
+    return Evaluation(sentences, config.recognizer(clips) if clips else None, config.nbest)
 
 
 def finish(outcomes: list[Outcome]) -> None:

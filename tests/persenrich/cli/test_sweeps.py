@@ -111,6 +111,15 @@ def test_each_corpus_of_a_sweep_has_its_own_baseline(cli):
         assert float(own["perplexity_ratio"]) == pytest.approx(ratio, rel=1e-4)
 
 
+def test_jobs_share_their_data_only_where_their_settings_agree(cli, speech):
+    command = f"run corpus=formal.txt lm=baseline {speech()}"
+    cli(command, "-m speech=test.jsonl,dev.jsonl decoder.alpha=0,1 out=swept")
+    cli(command, "speech=dev.jsonl decoder.alpha=1 out=alone")
+    swept = [row for row in cli.rows("swept") if row["lm"] == "baseline"]
+    assert len({(row["test_set"], row["alpha"]) for row in swept}) == 4
+    assert swept[-1]["wer"] == cli.rows("alone")[-1]["wer"]
+
+
 def test_an_experiment_brings_its_sweep_and_yields_to_the_command_line(cli):
     cli("run experiment=orders lm=baseline corpus=formal.txt text=spoken.txt out=out")
     assert [row["order"] for row in cli.rows("out")] == ["2", "3", "4", "5"]
