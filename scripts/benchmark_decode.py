@@ -71,8 +71,13 @@ def same_settings(decoder: Decoder, export: Path, clips: Clips, beams: list[int]
     if find_spec("ctc_beam_decoder"):
         from ctc_beam_decoder import build_ctcdecoder
 
+        # It refuses repeated labels, so the spare blanks become private-use letters.
+        tokens = decoder.alphabet.tokens[: clips[0].shape[1]]
         peers["ctc-beam-decoder"] = build_ctcdecoder(
-            decoder.alphabet.tokens[: clips[0].shape[1]],
+            [
+                each if tokens.index(each) == at else chr(0xE000 + at)
+                for at, each in enumerate(tokens)
+            ],
             str(export / "language_model" / "model.arpa"),
             list(decoder.vocabulary.words),
             *decoder.settings.weights[:3],
