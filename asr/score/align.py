@@ -66,7 +66,9 @@ def count_words(
     if not sclite and _is_plain(reference, hypothesis, joiner):
         return _count_edits(_keys(said, joiner), _keys(heard, joiner), len(said))
     kinds = [word.kind for word in align_words(reference, hypothesis, joiner, sclite)]
-    return Counts(*map(kinds.count, (SUBSTITUTION, DELETION, INSERTION)), len(said))
+    return Counts(
+        kinds.count(SUBSTITUTION), kinds.count(DELETION), kinds.count(INSERTION), len(said)
+    )
 
 
 def align_words(
