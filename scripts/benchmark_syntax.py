@@ -139,8 +139,10 @@ def train_peers(data: Path, work: Path, iterations: int) -> None:
     while reader.nextSentence(sentence := udpipe.Sentence()):
         sentences.append(sentence)
     options = f"iterations={iterations}"
+    # XPOS and features differ between the two treebanks, and only slow its tagger.
+    tagger = f"{options};use_xpostag=0;provide_xpostag=0;use_feats=0;provide_feats=0"
     model = udpipe.Trainer.train(
-        "morphodita_parsito", sentences, udpipe.Sentences(), "none", options, options
+        "morphodita_parsito", sentences, udpipe.Sentences(), "none", tagger, options
     )
     (work / "udpipe.model").write_bytes(model)
 
@@ -203,7 +205,7 @@ def main() -> None:
     options.add_argument("--data", type=Path, default=Path("../shared/data"))
     options.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "syntax-peers"))
     options.add_argument("--model", help="a model from `train syntax`, in place of the shipped one")
-    options.add_argument("--udpipe-iterations", type=int, default=3)
+    options.add_argument("--udpipe-iterations", type=int, default=2)
     args = options.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
     for job in args.jobs:
