@@ -3,7 +3,8 @@
 import json
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,8 @@ _log = logging.getLogger(__name__)
 
 _HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _SMALL = ("*.json", "*.model")
-# Older models have only the second kind, which is read with torch's tensors-only loader.
-_WEIGHT_FILES = ("model*.safetensors", "pytorch_model*.bin")
+_WEIGHTS = "model*.safetensors"  # Never pytorch_model.bin, which is a pickle.
+_CONVERTER = "SFconvertbot"  # The hub's own account, which adds safetensors to older models.
 _MAX_HASHED_BYTES = 10_000_000
 
 
@@ -27,7 +28,10 @@ def find_model(name: str, revision: str | None, wanted: Sequence[str], remedy: s
     """
     if (folder := Path(name).expanduser()).is_dir():
         if not _complete(folder, []):
-            raise InputError(f"{name}: lacks config.json or weights; give a save_pretrained folder")
+            raise InputError(
+                f"{name}: lacks config.json or safetensors weights (pickled .bin weights are "
+                "never loaded); save the model again with save_pretrained"
+            )
         return folder
     if not _HUB_NAME.fullmatch(name):
         raise InputError(f"{name}: no such folder, nor a hub name (owner/model); check the name")
@@ -36,23 +40,33 @@ def find_model(name: str, revision: str | None, wanted: Sequence[str], remedy: s
 
     try:
         config = try_to_load_from_cache(name, "config.json", revision=revision)
-        if isinstance(config, str) and _complete(Path(config).parent, wanted):
-            return Path(config).parent
+        if isinstance(config, str):
+            here = Path(config).parent
+            # A converted copy lies beside the snapshot that the name points to.
+            for folder in [here] if revision else [here, *sorted(here.parent.iterdir())]:
+                if _complete(folder, wanted):
+                    return folder
         # One file first: a snapshot of a model that cannot be reached fails only after retries.
         hf_hub_download(name, "config.json", revision=revision)
         _log.info("downloading %s, once", name)
-        for weights in _WEIGHT_FILES:
-            folder = Path(
-                snapshot_download(
-                    name, revision=revision, allow_patterns=[*_SMALL, *wanted, weights]
-                )
-            )
+        patterns = [*_SMALL, *wanted, _WEIGHTS]
+        for source in [revision] if revision else chain([None], _conversions(name)):
+            folder = Path(snapshot_download(name, revision=source, allow_patterns=patterns))
             if _complete(folder, []):
                 return folder
-        cause = "it has no PyTorch weights"
+        cause = "it has no safetensors weights; save a copy with save_pretrained and name that"
     except Exception as error:  # The hub's client passes on whatever its HTTP library raises.
         cause = type(error).__name__
     raise InputError(f"could not download {name} ({cause}); {remedy}")
+
+
+def _conversions(name: str) -> Iterator[str]:
+    """The revisions in which the hub has converted the model to safetensors."""
+    from huggingface_hub import get_repo_discussions
+
+    for discussion in get_repo_discussions(name, author=_CONVERTER, discussion_status="open"):
+        if discussion.git_reference:
+            yield discussion.git_reference
 
 
 def fetch_encoder(name: str = TrainingSettings.encoder) -> Path:
@@ -87,8 +101,7 @@ def read_json(path: Path) -> Any:
 
 def _complete(folder: Path, wanted: Sequence[str]) -> bool:
     """Whether the weights are all there, which after an interrupted download they are not."""
-    needed = ["config.json", *wanted]
+    needed = ["config.json", _WEIGHTS, *wanted]
     for index in folder.glob("model.safetensors.index.json"):
         needed += read_json(index).get("weight_map", {}).values()
-    has_weights = any(any(folder.glob(pattern)) for pattern in _WEIGHT_FILES)
-    return has_weights and all(any(folder.glob(pattern)) for pattern in needed)
+    return all(any(folder.glob(pattern)) for pattern in needed)

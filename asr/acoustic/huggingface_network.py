@@ -88,7 +88,7 @@ def _load(folder: Path, adapter: str | None) -> tuple[Any, Any]:
     try:
         extractor = library.AutoFeatureExtractor.from_pretrained(folder, **safe)
         model, report = library.AutoModelForCTC.from_pretrained(
-            folder, dtype=torch.float32, weights_only=True, output_loading_info=True, **safe
+            folder, dtype=torch.float32, use_safetensors=True, output_loading_info=True, **safe
         )
         if adapter:
             model.load_adapter(adapter, local_files_only=True, use_safetensors=True)

@@ -1,5 +1,6 @@
 import json
 from itertools import groupby
+from types import SimpleNamespace
 
 import huggingface_hub
 import jiwer
@@ -11,6 +12,7 @@ import transformers
 from safetensors.torch import save_file
 
 from asr.acoustic import AcousticSettings, load_acoustic
+from asr.acoustic.hub import find_model
 from asr.data import read_audio, read_manifest
 from asr.errors import InputError
 
@@ -96,6 +98,24 @@ def test_a_failed_download_names_the_compact_model(monkeypatch):
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", fail)
     with pytest.raises(InputError, match=r"could not download some/model.*acoustic=compact"):
         load_acoustic("some/model")
+
+
+def test_pickled_weights_are_refused_and_the_hubs_conversion_is_used(monkeypatch, tmp_path):
+    for name, weights in (("main", "pytorch_model.bin"), ("converted", "model.safetensors")):
+        (tmp_path / name).mkdir()
+        for file in ("config.json", weights):
+            (tmp_path / name / file).touch()
+    with pytest.raises(InputError, match=r"pickled.*save_pretrained"):
+        find_model(str(tmp_path / "main"), None, [], "")
+
+    def snapshot(name, revision, allow_patterns):
+        return tmp_path / ("converted" if revision == "refs/pr/2" else "main")
+
+    conversion = SimpleNamespace(git_reference="refs/pr/2")
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda *a, **k: None)
+    monkeypatch.setattr(huggingface_hub, "snapshot_download", snapshot)
+    monkeypatch.setattr(huggingface_hub, "get_repo_discussions", lambda *a, **k: [conversion])
+    assert find_model("old/model", None, [], "") == tmp_path / "converted"
 
 
 def test_remote_code_is_never_run(tiny_model, clips):
