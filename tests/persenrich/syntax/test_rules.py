@@ -1,4 +1,4 @@
-"""Ezafe labels, chunks and label conventions, on trees worked by hand."""
+"""Ezafe labels, chunks and label conventions, on worked examples."""
 
 import pytest
 from hypothesis import given
