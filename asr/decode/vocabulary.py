@@ -83,9 +83,9 @@ def _report_unspellable(
         if alphabet.letters.isdisjoint({letter, letter.swapcase()})
     )
     fact = (
-        f"{name}: the acoustic model's alphabet cannot spell {len(lost) / size:.1%} of the words, "
+        f"the acoustic model's alphabet cannot spell {len(lost) / size:.1%} of the words, "
         f"such as {example} (it has no {', '.join(lacking)})"
     )
     if sum(chances.values()) > MAX_UNSPELLABLE or 2 * len(lost) > size:
-        raise InputError(f"{fact}; build the language model from text in that alphabet")
+        raise InputError(f"{name}: {fact}; build the language model from text in that alphabet")
     _log.info("%s; they are left out", fact)
