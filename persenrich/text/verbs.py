@@ -66,6 +66,12 @@ _SPOKEN_ENDINGS: tuple[Weighted, ...] = (
 # برو 'go!' keeps the vowel that برم 'that I go' loses.
 _FULL_STEM_IMPERATIVES = ("رو", "شو", "ده", "گوی")
 _RIVAL_SHARE = 0.12
+# All that can follow a stem in the index, which also lists stems without their final ی.
+_SUFFIXES = frozenset(
+    glide + ending
+    for glide in ("", "ی")
+    for ending in ("", "ا", "ش", "ن", "ین", *_ENDINGS, *("ه" + end for end in _PERFECT_ENDINGS))
+)
 
 
 def conjugate(form: VerbForm) -> str:
@@ -220,6 +226,7 @@ def analyze_verb(word: str) -> tuple[VerbForm, ...]:
         for start in range(min(len(letters), 8))
         if letters[:start] in _prefix_chains()
         for end in range(max(start + 1, len(letters) - 5), len(letters) + 1)
+        if letters[end:] in _SUFFIXES
         for rank in index.get(letters[start:end], ())
     }
     readings = [form for rank in sorted(ranks) for form in _paradigm(rank).get(letters, ())]
@@ -248,7 +255,7 @@ def _stem_index() -> dict[str, list[int]]:
         stems |= {stem[:-1] for stem in stems if stem.endswith("ی")}
         stems |= {stem.replace("آ", "ا") for stem in stems if stem[0] == "آ"}
         stems |= {stem[1:] for stem in stems if stem[0] == "ا"}
-        stems |= {"هست": {"یست"}, "گذار": {"ذاشت", "زاشت"}, "ایست": {"س", "ساد", "ستاد"}}.get(
+        stems |= {"هست": {"یست"}, "گذار": {"ذاشت", "زاشت"}, "ایست": {"س", "ست", "ساد", "ستاد"}}.get(
             verb.present, set()
         )
         for stem in stems:
