@@ -5,7 +5,7 @@ import math
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from itertools import cycle, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import matplotlib
 from matplotlib.artist import Artist
@@ -18,7 +18,7 @@ from persenrich.experiment.results import BASELINE, GREEDY, SystemResult
 
 Point = tuple[float, float, float]  # A value, and the ends of its interval.
 
-_STYLE = {
+_STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",  # The viewer shapes Persian names, which Matplotlib cannot.
     "svg.hashsalt": "persenrich",
     "text.parse_math": False,
@@ -169,7 +169,7 @@ def _panels(titles: Sequence[str], draw: Callable[[Axes, str], None], columns: i
         handles, labels = axes.get_legend_handles_labels()
         legend |= dict(zip(labels, handles, strict=True))
     if legend:
-        place_outside = {"loc": "upper left", "bbox_to_anchor": (1.02, 1)}
+        place_outside: dict[str, Any] = {"loc": "upper left", "bbox_to_anchor": (1.02, 1)}
         figure.legend(legend.values(), legend.keys(), frameon=False, **place_outside)
     svg = io.StringIO()
     figure.savefig(svg, format="svg", bbox_inches="tight", metadata={"Date": None})

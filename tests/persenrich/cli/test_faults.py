@@ -42,7 +42,12 @@ def long_corpus(cli):
 def start(cli, command):
     arguments = [*cli.program, *command.split(), "parallel.workers=2"]
     pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
-    return subprocess.Popen(arguments, encoding="utf-8", start_new_session=True, **pipes)
+    # Tests that run in the background ignore SIGINT, and the command would inherit that.
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return subprocess.Popen(arguments, encoding="utf-8", start_new_session=True, **pipes)
+    finally:
+        signal.signal(signal.SIGINT, previous)
 
 
 def wait_until(condition, process):
