@@ -74,7 +74,10 @@ def _follow_parent() -> None:
             parent.join()
             os._exit(1)
 
-    signal.signal(signal.SIGINT, signal.SIG_DFL)  # On Ctrl-C, only the parent has anything to say.
+    # Ctrl-C goes to the parent's group. A worker that it killed in the middle of sending a result
+    # would leave the pool waiting for the rest, so workers finish their shard and are shut down.
+    os.setpgid(0, 0)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=exit_after_parent, daemon=True).start()
 

@@ -42,12 +42,7 @@ def long_corpus(cli):
 def start(cli, command):
     arguments = [*cli.program, *command.split(), "parallel.workers=2"]
     pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
-    # Tests that run in the background ignore SIGINT, and the command would inherit that.
-    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
-    try:
-        return subprocess.Popen(arguments, encoding="utf-8", start_new_session=True, **pipes)
-    finally:
-        signal.signal(signal.SIGINT, previous)
+    return subprocess.Popen(arguments, encoding="utf-8", start_new_session=True, **pipes)
 
 
 def wait_until(condition, process):
@@ -139,6 +134,10 @@ def test_a_stopped_command_leaves_the_old_output(cli, long_corpus, command, stop
         process.stdin.flush()  # It has read nearly all, and cannot end while the pipe is open.
         assert any(Path().glob(".result.*"))
         os.killpg(process.pid, stop)
+        try:
+            process.wait(120)
+        finally:
+            process.kill()
         error = process.stderr.read()
     assert process.returncode != 0
     assert Path("result").read_text() == "old"
