@@ -140,7 +140,9 @@ def _mono_blocks(container: "InputContainer", start: int) -> Iterator[tuple[int,
 
     stream = container.streams.audio[0]
     origin = float((stream.start_time or 0) * (stream.time_base or 0))
-    to_float = av.AudioResampler(format="flt", frame_size=stream.rate or SAMPLE_RATE)
+    to_float = av.AudioResampler(
+        format="flt", frame_size=stream.codec_context.sample_rate or SAMPLE_RATE
+    )
     skip = None if start else 0
     for frame in chain(container.decode(stream), [None]):  # None flushes the last block.
         if skip is None and frame is not None:

@@ -156,7 +156,12 @@ def test_the_report_is_rebuilt_from_stored_results_alone(cli, speech):
 
 
 def test_transcribe_keeps_the_rows_and_adds_times_and_alternatives(cli, speech):
-    cli("transcribe audio=test.jsonl corpus=formal.txt word_times=true nbest=3 out=a", speech())
+    wide = "decoder.beam_prune_logp=-60"  # Or misspelt rivals, being unknown words, are dropped.
+    cli(
+        "transcribe audio=test.jsonl corpus=formal.txt word_times=true nbest=3 out=a",
+        wide,
+        speech(),
+    )
     rows = read_rows("a")
     for given, row in zip(read_rows("test.jsonl"), rows, strict=True):
         assert given.items() <= row.items()
