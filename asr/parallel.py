@@ -93,6 +93,19 @@ def in_order(futures: Iterable[Future[R]], window: int) -> Iterator[R]:
         yield pending.popleft().result()
 
 
+def in_shards(items: Iterable[T], size: Callable[[T], int], enough: int) -> Iterator[list[T]]:
+    """The items in order, cut wherever their sizes have added up to `enough`."""
+    shard, total = [], 0
+    for item in items:
+        shard.append(item)
+        total += size(item)
+        if total >= enough:
+            yield shard
+            shard, total = [], 0
+    if shard:
+        yield shard
+
+
 def available_cores() -> int:
     """The cores this process may use, which under Slurm are fewer than the machine has."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -16,7 +16,7 @@ from asr.decode.settings import DecoderSettings, Weights
 from asr.decode.vocabulary import Respell, Vocabulary
 from asr.errors import InputError
 from asr.files import PathLike
-from asr.parallel import SERIAL, Executor
+from asr.parallel import SERIAL, Executor, in_shards
 from asr.progress import track
 
 if TYPE_CHECKING:
@@ -143,13 +143,5 @@ def _decode_shard(decoder: Decoder, count: int, shard: list[ArrayLike]) -> list[
 
 
 def _shards(batch: Iterable[ArrayLike]) -> Iterator[list[ArrayLike]]:
-    shard: list[ArrayLike] = []
-    frames = 0
-    for emissions in map(np.atleast_1d, batch):
-        shard.append(emissions)
-        frames += len(emissions)
-        if frames >= _FRAMES_PER_SHARD:
-            yield shard
-            shard, frames = [], 0
-    if shard:
-        yield shard
+    arrays: Iterator[Any] = map(np.atleast_1d, batch)
+    return in_shards(arrays, len, _FRAMES_PER_SHARD)

@@ -20,10 +20,17 @@ from persenrich.enrich.nominals import (
 )
 from persenrich.enrich.rates import RATES
 from persenrich.enrich.tables import WORD_LISTS, Choice
-from persenrich.enrich.words import PERSON_OF, Word, in_present, make_word, person_of
+from persenrich.enrich.words import PERSON_OF, Word, in_present, make_word
 from persenrich.text import spell
 from persenrich.text.letters import ALPHABET
-from persenrich.text.verbs import EXISTS, VerbForm, analyze_verb, conjugate, conjugate_spoken
+from persenrich.text.verbs import (
+    EXISTS,
+    VerbForm,
+    analyze_verb,
+    conjugate,
+    conjugate_spoken,
+    person_of,
+)
 
 _NOMINAL = frozenset(("NOUN", "ADJ", "PRON"))
 _PAIR_ENDS = frozenset(key.split()[1] for key in SPOKEN_WORDS if " " in key)

@@ -13,10 +13,9 @@ from persenrich.enrich.words import (
     in_present,
     is_subjunctive,
     make_word,
-    person_of,
     verb_word,
 )
-from persenrich.text.verbs import EXISTS, analyze_verb
+from persenrich.text.verbs import EXISTS, analyze_verb, person_of
 
 # A verb here agrees with the subject; the other words do not change.
 _MODALS = Choice(

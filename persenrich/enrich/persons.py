@@ -14,12 +14,11 @@ from persenrich.enrich.words import (
     in_person,
     is_subjunctive,
     make_word,
-    person_of,
     pronoun,
     verb_word,
 )
 from persenrich.text import lexicon
-from persenrich.text.verbs import analyze_verb
+from persenrich.text.verbs import analyze_verb, person_of
 
 SPEAKERS = Choice([(0, 44), (1, 30), (3, 11), (4, 12), (5, 3)])
 

@@ -8,8 +8,8 @@ from persenrich.enrich.nominals import analyze_nominal, without_ezafe
 from persenrich.enrich.persons import is_person
 from persenrich.enrich.rates import RATES
 from persenrich.enrich.tables import WORD_LISTS, Choice
-from persenrich.enrich.words import Word, make_word, person_of, pronoun
-from persenrich.text.verbs import analyze_verb
+from persenrich.enrich.words import Word, make_word, pronoun
+from persenrich.text.verbs import analyze_verb, person_of
 
 _RA = make_word("را", "ADP")
 _THIS, _THAT = make_word("این", "PRON"), make_word("آن", "PRON")

@@ -22,9 +22,8 @@ from persenrich.enrich.nominals import (
     with_plural,
 )
 from persenrich.enrich.tables import WORD_LISTS
-from persenrich.enrich.words import person_of
 from persenrich.text import lexicon, spell
-from persenrich.text.verbs import EXISTS, Verb, analyze_verb, forms_of
+from persenrich.text.verbs import EXISTS, Verb, analyze_verb, forms_of, person_of
 
 T = TypeVar("T")
 Forms = Iterator[tuple[str, float]]

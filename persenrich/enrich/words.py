@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from persenrich.enrich.tables import WORD_LISTS
 from persenrich.syntax import Tree
 from persenrich.text import lexicon, spoken_words
-from persenrich.text.verbs import EXISTS, VerbForm, analyze_verb, conjugate
+from persenrich.text.verbs import EXISTS, VerbForm, analyze_verb, conjugate, person_of
 
 # Persons are numbered as in a paradigm: I, you, he or she, we, you all, they.
 PRONOUNS = ("من", "تو", "او", "ما", "شما", "آن‌ها")
@@ -101,10 +101,6 @@ def is_subjunctive(form: VerbForm) -> bool:
     if form.tense == "bare":
         return form.verb != EXISTS and form.verb.lemma != "داشت"
     return form.tense == "subjunctive"
-
-
-def person_of(form: VerbForm) -> int:
-    return form.person - 1 + 3 * form.plural
 
 
 def in_person(form: VerbForm, person: int) -> VerbForm:

@@ -1,15 +1,15 @@
 """Text or treebanks in, CoNLL-U out."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from operator import or_
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from asr.errors import InputError
 from asr.files import PathLike, format_suffix, read_lines, write_binary
-from asr.parallel import SERIAL, Executor
+from asr.parallel import SERIAL, Executor, in_shards
 from asr.progress import track
 from persenrich.syntax.conll import format_conllu, read_trees
 from persenrich.syntax.conventions import reconcile
@@ -18,8 +18,6 @@ from persenrich.syntax.given import complete_tree, read_parsed, with_marked_ezaf
 from persenrich.syntax.parsers import ParserSettings, load_parser
 from persenrich.syntax.tree import Tree
 from persenrich.text import TREEBANK_SUFFIXES, corpus_files, read_paragraphs, tokenize
-
-T = TypeVar("T")
 
 _STEP_COLUMNS = {
     "tag": ("lemmas", "upos", "feats", "ezafe"),
@@ -68,7 +66,7 @@ def parse_files(
     if parser.name == "stanza":
         executor = SERIAL  # torch spreads over the cores itself, and does not survive a fork.
     work = partial(_parse_shard, parser, tuple(settings.steps))
-    shards = _shards(_read(files, parser, settings), _size)
+    shards = in_shards(_read(files, parser, settings), _size, _SHARD_WORDS)
     sentences = words = 0
     with write_binary(out) as stream:
         for text, summary in track(executor.map(work, shards), "parsing shards"):
@@ -98,18 +96,6 @@ def _read(
 
 def _size(item: Tree | _Paragraph) -> int:
     return len(item) if isinstance(item, Tree) else 1 + len(item.text) // _LETTERS_A_WORD
-
-
-def _shards(items: Iterable[T], size: Callable[[T], int]) -> Iterator[list[T]]:
-    shard, words = [], 0
-    for item in items:
-        shard.append(item)
-        words += size(item)
-        if words >= _SHARD_WORDS:
-            yield shard
-            shard, words = [], 0
-    if shard:
-        yield shard
 
 
 def _parse_shard(

@@ -76,7 +76,7 @@ _SUFFIXES = frozenset(
 
 def conjugate(form: VerbForm) -> str:
     """The standard written spelling."""
-    verb, slot = form.verb, _slot(form)
+    verb, slot = form.verb, person_of(form)
     if form.tense in _IMPERATIVES:
         stem = verb.present[:-1] if verb.present.endswith(("ای", "وی", "آی")) else verb.present
         return _prefixed(form, stem)
@@ -101,7 +101,8 @@ def conjugate_spoken(form: VerbForm) -> Weighted:
     return tuple(shares.items())
 
 
-def _slot(form: VerbForm) -> int:
+def person_of(form: VerbForm) -> int:
+    """The place in a paradigm: 0 to 2 in the singular, 3 to 5 in the plural."""
     return form.person - 1 + 3 * form.plural
 
 
@@ -163,7 +164,7 @@ def _spoken_stems(form: VerbForm) -> Iterator[tuple[str, float]]:
 
 
 def _spoken_endings(form: VerbForm, stem: str) -> Weighted:
-    slot = _slot(form)
+    slot = person_of(form)
     if form.tense in _IMPERATIVES:
         return (("ا" if stem.startswith("وا") and form.verb.past == "ایستاد" else "", 1.0),)
     if form.tense == "infinitive":
