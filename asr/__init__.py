@@ -1,9 +1,9 @@
 """A CTC speech toolkit: n-gram models, acoustic models, decoding and scoring."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from asr.errors import InputError
+from asr.lazy import late_exports
 
 if TYPE_CHECKING:
     from asr.acoustic import load_acoustic
@@ -11,11 +11,5 @@ if TYPE_CHECKING:
 
 __all__ = ["InputError", "build_decoder", "load_acoustic"]
 
-_HOMES = {"load_acoustic": "asr.acoustic", "build_decoder": "asr.decode"}
-
-
-def __getattr__(name: str) -> Any:
-    # Late, so that text work does not wait for NumPy and Numba.
-    if name not in _HOMES:
-        raise AttributeError(f"module 'asr' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+# Late, so that text work does not wait for NumPy.
+__getattr__ = late_exports(__name__, load_acoustic="acoustic", build_decoder="decode")

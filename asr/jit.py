@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from asr.files import file_digest
+from asr.digests import file_digest
 
 F = TypeVar("F", bound=Callable[..., Any])
 

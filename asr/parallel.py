@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Protocol, TypeVar
 
-from asr.errors import InputError
+from asr.errors import check_ranges
 
 MAX_WORKERS = 512
 
@@ -35,8 +35,7 @@ class LocalExecutor:
     workers: int = 0
 
     def __post_init__(self) -> None:
-        if not 0 <= self.workers <= MAX_WORKERS:
-            raise InputError(f"workers={self.workers} is out of range; use 0 to {MAX_WORKERS}")
+        check_ranges(self, workers=(0, MAX_WORKERS))
 
     def map(self, function: Callable[[T], R], shards: Iterable[T]) -> Iterator[R]:
         workers = self.workers or available_cores()

@@ -13,15 +13,21 @@ _MAX_CELL_CHARS = 32_767  # What a spreadsheet holds.
 
 
 def read_table(
-    path: PathLike, any_of: Collection[str], encoding: str = "utf-8"
+    path: PathLike, any_of: Collection[str], encoding: str = "utf-8", remedy: str = ""
 ) -> Iterator[tuple[int, dict[str, str]]]:
     """The line number and cells, by lower-case column name, of each row that is not empty.
 
     The header is the first line with a column named in `any_of`, and it settles the separator.
+    `remedy` ends the advice that is given if there is none.
     """
     csv.field_size_limit(MAX_LINE_CHARS)
     lines = read_lines(path, encoding)
-    number, separator, header = _find_header(path, lines, {name.casefold() for name in any_of})
+    if not (found := _find_header(lines, {name.casefold() for name in any_of})):
+        raise InputError(
+            f"{path}: no column is named {' or '.join(sorted(any_of))}; "
+            f"add a header row that names it{remedy}"
+        )
+    number, separator, header = found
     while header and not header[-1]:
         header.pop()
     named = [name for name in header if name]
@@ -58,9 +64,7 @@ def read_table(
             yield start, dict(zip(header, cells, strict=False))
 
 
-def _find_header(
-    path: PathLike, lines: Iterator[str], wanted: set[str]
-) -> tuple[int, str, list[str]]:
+def _find_header(lines: Iterator[str], wanted: set[str]) -> tuple[int, str, list[str]] | None:
     for number, line in zip(range(1, _MAX_TITLE_LINES + 1), lines, strict=False):
         # A lone column has no separator, and the first choice then keeps its commas as text.
         splits = [(mark, next(csv.reader([line], delimiter=mark))) for mark in _SEPARATORS]
@@ -68,9 +72,7 @@ def _find_header(
             names = [cell.strip().casefold() for cell in cells]
             if wanted.intersection(names):
                 return number, separator, names
-    raise InputError(
-        f"{path}: no column is named {' or '.join(sorted(wanted))}; add a header row that names it"
-    )
+    return None
 
 
 def _whole_tab_rows(lines: Iterator[str], columns: int) -> Iterator[str]:

@@ -15,11 +15,11 @@ from torch import Tensor
 from torch.nn import functional
 from torchaudio.compliance import kaldi
 
-from asr.acoustic.hub import read_json
 from asr.acoustic.int8 import Int8Linear
 from asr.acoustic.pauses import HOP
 from asr.data.audio import SAMPLE_RATE, Samples
 from asr.errors import InputError
+from asr.files import read_json
 
 Layer = Callable[[Tensor], Tensor]
 

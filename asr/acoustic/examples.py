@@ -18,7 +18,8 @@ from asr.acoustic.keys import clip_keys
 from asr.acoustic.runtime import map_on_device
 from asr.data.audio import SAMPLE_RATE, Samples, read_audio
 from asr.data.utterance import Seconds, Utterance
-from asr.files import digest_of, write_binary
+from asr.digests import digest_of
+from asr.outputs import write_binary
 from asr.progress import track
 
 _RECIPE_VERSION = 1  # Raise it when the same seed comes to give other features.

@@ -15,7 +15,7 @@ from torch.nn.utils.rnn import pad_sequence
 from asr.acoustic.description import HeadDescription
 from asr.acoustic.head import Head
 from asr.acoustic.settings import TrainingSettings
-from asr.files import write_binary
+from asr.outputs import write_binary
 from asr.progress import track
 
 _log = logging.getLogger(__name__)

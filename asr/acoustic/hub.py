@@ -1,16 +1,15 @@
 """Finding a Hugging Face model's files, without torch, and offline once they are here."""
 
-import json
 import logging
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
-from typing import Any
 
 from asr.acoustic.settings import TrainingSettings
+from asr.digests import digest_of, file_digest
 from asr.errors import InputError, require_extra
-from asr.files import digest_of, file_digest, read_lines
+from asr.files import read_json
 
 _log = logging.getLogger(__name__)
 
@@ -90,13 +89,6 @@ def model_revision(folder: Path) -> str:
             for name, stat in files
         ]
     )
-
-
-def read_json(path: Path) -> Any:
-    try:
-        return json.loads("\n".join(read_lines(path)))
-    except (ValueError, RecursionError):
-        raise InputError(f"{path}: not valid JSON; save or download it again") from None
 
 
 def _complete(folder: Path, wanted: Sequence[str]) -> bool:

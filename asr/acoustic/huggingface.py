@@ -4,11 +4,12 @@ import math
 from pathlib import Path
 from typing import Any
 
-from asr.acoustic.hub import find_model, model_revision, read_json
+from asr.acoustic.hub import find_model, model_revision
 from asr.acoustic.model import Network, NeuralModel
 from asr.acoustic.settings import AcousticSettings
 from asr.data.audio import SAMPLE_RATE
 from asr.errors import InputError, require_extra
+from asr.files import read_json
 
 # The second pattern is for vocab.json or tokenizer.json.
 _PROCESSOR_FILES = ("*processor_config.json", "[vt]o*[br].json")

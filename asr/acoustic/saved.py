@@ -1,6 +1,5 @@
 """Log-probabilities or logits that another toolkit saved: a label list and a .npy file a clip."""
 
-import json
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -10,14 +9,15 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 
 from asr.acoustic.cache import LazyEmissions
-from asr.acoustic.hub import read_json
 from asr.acoustic.keys import clip_keys
 from asr.acoustic.model import AcousticModel
 from asr.acoustic.windows import Emissions
 from asr.data.audio import AUDIO_SUFFIXES, refuse_clips
 from asr.data.utterance import Seconds, Utterance
+from asr.digests import digest_of
 from asr.errors import InputError
-from asr.files import PathLike, digest_of, read_lines, write_binary, write_text
+from asr.files import PathLike, read_json, read_lines
+from asr.outputs import write_binary, write_json
 
 LABEL_FILES = ("labels.json", "labels.txt", "vocab.json", "tokens.txt", "vocab.txt")
 
@@ -92,9 +92,8 @@ def save_emissions(
     for utterance, emissions in clips:
         with write_binary(Path(folder) / _file_names(utterance)[0]) as out:
             np.save(out, emissions)
-    with write_text(Path(folder) / LABEL_FILES[0]) as text:
-        listing = {"version": 1, "labels": model.labels, "frame_seconds": model.frame_seconds}
-        json.dump(listing, text, ensure_ascii=False)
+    listing = {"version": 1, "labels": model.labels, "frame_seconds": model.frame_seconds}
+    write_json(Path(folder) / LABEL_FILES[0], listing)
 
 
 def _file_names(utterance: Utterance) -> list[str]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from asr.errors import InputError
+from asr.errors import InputError, check_ranges
 
 PRECISIONS = ("auto", "int8", "float32")
 
@@ -18,8 +18,7 @@ class AcousticSettings:
     def __post_init__(self) -> None:
         if self.precision not in PRECISIONS:
             raise InputError(f"precision={self.precision}: choose {', '.join(PRECISIONS)}")
-        if not 0 <= self.batch_size <= 256:
-            raise InputError(f"batch_size={self.batch_size}: choose from 0 (automatic) to 256")
+        check_ranges(self, batch_size=(0, 256))
 
     @property
     def arithmetic(self) -> tuple[str, str]:
@@ -43,15 +42,14 @@ class TrainingSettings:
     device: str = "auto"  # As for recognition.
 
     def __post_init__(self) -> None:
-        for name, low, high in (
-            ("copies", 1, 100),
-            ("speaker_minutes", 0, 1e6),
-            ("width", 8, 2048),
-            ("blocks", 0, 24),
-            ("dropout", 0, 0.9),
-            ("epochs", 1, 10_000),
-            ("learning_rate", 1e-8, 1),
-            ("seed", 0, 2**32),
-        ):
-            if not low <= getattr(self, name) <= high:
-                raise InputError(f"{name}={getattr(self, name)}: choose from {low} to {high}")
+        check_ranges(
+            self,
+            copies=(1, 100),
+            speaker_minutes=(0, 10**6),
+            width=(8, 2048),
+            blocks=(0, 24),
+            dropout=(0, 0.9),
+            epochs=(1, 10_000),
+            learning_rate=(1e-8, 1),
+            seed=(0, 2**32),
+        )

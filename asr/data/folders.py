@@ -6,7 +6,7 @@ from typing import Any
 
 from asr.data.audio import AUDIO_SUFFIXES
 from asr.errors import InputError
-from asr.files import read_lines
+from asr.files import read_lines, visible_files
 
 # Where a row comes from, for messages, and its fields.
 PlacedRow = tuple[str, dict[str, Any]]
@@ -16,9 +16,8 @@ def folder_rows(folder: Path, encoding: str) -> Iterator[PlacedRow]:
     if (folder / "wav.scp").is_file():
         yield from _kaldi_rows(folder, encoding)
         return
-    for clip in sorted(folder.rglob("*")):
-        hidden = any(part.startswith(".") for part in clip.relative_to(folder).parts)
-        if clip.suffix.lower() in AUDIO_SUFFIXES and not hidden and not clip.is_dir():
+    for clip in visible_files(folder):
+        if clip.suffix.lower() in AUDIO_SUFFIXES:
             yield clip_row(clip, folder, encoding)
 
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from asr.data.utterance import Seconds
-from asr.files import PathLike, write_text
+from asr.files import PathLike
+from asr.outputs import write_text
 
 TimedWord = tuple[str, Seconds, Seconds]
 

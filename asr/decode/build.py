@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from asr.decode.decoder import Decoder, Sources
 from asr.decode.greedy import GreedyDecoder
@@ -10,14 +10,12 @@ from asr.decode.settings import DecoderSettings
 from asr.decode.vocabulary import Respell
 from asr.errors import InputError, require_extra
 from asr.files import PathLike
-
-if TYPE_CHECKING:
-    from asr.lm import NgramModel
+from asr.lm import NgramModel
 
 
 def build_decoder(
     labels: Sequence[str],
-    lm: "PathLike | NgramModel | None" = None,
+    lm: PathLike | NgramModel | None = None,
     settings: DecoderSettings | None = None,
     *,
     respell: Respell | None = None,

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -16,11 +16,9 @@ from asr.decode.settings import DecoderSettings, Weights
 from asr.decode.vocabulary import Respell, Vocabulary
 from asr.errors import InputError
 from asr.files import PathLike
+from asr.lm import NgramModel
 from asr.parallel import SERIAL, Executor, in_shards
 from asr.progress import track
-
-if TYPE_CHECKING:
-    from asr.lm import NgramModel
 
 _FRAMES_PER_SHARD = 2000
 
@@ -50,7 +48,7 @@ class Sources(NamedTuple):
     """What a decoder is built from, and all that a worker needs to build it again."""
 
     labels: Sequence[str]
-    lm: "PathLike | NgramModel | None" = None
+    lm: PathLike | NgramModel | None = None
     respell: Respell | None = None
     hotwords: Sequence[str] = ()
 

@@ -1,7 +1,6 @@
 """A folder that pyctcdecode loads on its own, with `BeamSearchDecoderCTC.load_from_dir`."""
 
 import json
-import secrets
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
@@ -13,6 +12,8 @@ from asr.decode.settings import DecoderSettings
 from asr.decode.vocabulary import Respell
 from asr.errors import InputError
 from asr.files import PathLike
+from asr.lm import is_kenlm_binary, read_model, write_arpa
+from asr.outputs import cannot_write, scratch_beside
 
 
 def export_decoder(
@@ -37,7 +38,7 @@ def export_decoder(
     alpha, beta, offset, _ = settings.weights
     weights = {"alpha": alpha, "beta": beta, "unk_score_offset": offset, "score_boundary": True}
 
-    scratch = target.with_name(f".{target.name[:80]}.{secrets.token_hex(4)}.partial")
+    scratch = scratch_beside(target)
     model_folder = scratch / "language_model"
     try:
         model_folder.mkdir(parents=True)
@@ -48,9 +49,7 @@ def export_decoder(
         _write_model(lm, decoder.vocabulary.words, model_folder)
         scratch.replace(target)
     except OSError as error:
-        raise InputError(
-            f"{folder}: cannot write ({error.strerror}); free space or choose another place"
-        ) from None
+        raise cannot_write(folder, error) from None
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 
@@ -61,8 +60,6 @@ def _alphabet_json(alphabet: Alphabet) -> str:
 
 
 def _write_model(lm: PathLike, words: dict[str, str], folder: Path) -> None:
-    from asr.lm import is_kenlm_binary, read_model, write_arpa
-
     renamed = {word: spelled for spelled, word in words.items() if word != spelled}
     if is_kenlm_binary(lm):
         if renamed:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -13,11 +13,9 @@ from asr.decode.settings import RANGES, DecoderSettings, Weights
 from asr.decode.vocabulary import Respell
 from asr.errors import InputError
 from asr.files import PathLike
+from asr.lm import NgramModel, is_kenlm_binary
 from asr.parallel import SERIAL, Executor
 from asr.progress import track
-
-if TYPE_CHECKING:
-    from asr.lm import NgramModel
 
 # The grid lies around the defaults, in steps of these sizes.
 _FLAT_STEPS = Weights(alpha=0.2, beta=1.5, unknown_offset=4.0)
@@ -56,7 +54,7 @@ class Tuning:
 
 def tune_weights(
     labels: Sequence[str],
-    lm: "PathLike | NgramModel",
+    lm: PathLike | NgramModel,
     emissions: Sequence[ArrayLike],
     wer: Callable[[Sequence[str]], float],
     settings: DecoderSettings | None = None,
@@ -103,10 +101,8 @@ def tune_weights(
     return Tuning(settings.with_weights(best.weights), best, list(trials.values()), surface)
 
 
-def _stand_in(settings: DecoderSettings, lm: "PathLike | NgramModel") -> DecoderSettings:
+def _stand_in(settings: DecoderSettings, lm: PathLike | NgramModel) -> DecoderSettings:
     """The fast engine, scoring as the chosen one does, if it can read the model."""
-    from asr.lm import NgramModel, is_kenlm_binary
-
     if not isinstance(lm, NgramModel) and is_kenlm_binary(lm):
         return settings
     return replace(settings, engine="fast", exact=settings.flat_penalty)

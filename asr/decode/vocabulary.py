@@ -6,13 +6,14 @@ from dataclasses import dataclass, field
 
 from asr.decode.alphabet import Alphabet
 from asr.errors import InputError
+from asr.lm.table import SPECIAL_WORDS
 
 Respell = Callable[[str], str]
 
 MAX_UNSPELLABLE = 0.05  # Of the language model's unigram probability.
 
 _log = logging.getLogger(__name__)
-_MARKERS = frozenset({"<s>", "</s>", "<unk>", "<UNK>"})
+_MARKERS = frozenset({*SPECIAL_WORDS, "<UNK>"})
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def estimate(
 
     In a list per order, the last value stands for the higher orders too.
     """
-    _check_order(order)
+    check_order(order)
     floors = _per_order("min_counts", min_counts or 0, order, lowest=0)
     scales = _per_order("discount_scale", discount_scale or 0, order, lowest=0.01)
     extra_words = _checked_extra_words(extra_words or {})
@@ -95,11 +95,11 @@ def count_distinct(
     executor: Executor | None = None,
 ) -> int:
     """The size that the unpruned model of `shards` would have."""
-    _check_order(order)
+    check_order(order)
     return count_ngrams(shards, order, Workspace(memory, executor)).model.size
 
 
-def _check_order(order: int) -> None:
+def check_order(order: int) -> None:
     if order not in KENLM_ORDERS:
         raise InputError(f"order={order} is not supported; use 2 to 6, which KenLM loads")
 

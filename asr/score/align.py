@@ -7,6 +7,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from asr.errors import InputError
+from asr.score.lattice import closest_paths
 from asr.score.wordings import (
     Arc,
     Wordings,
@@ -82,8 +83,6 @@ def align_words(
     if not sclite and _is_plain(reference, hypothesis, joiner):
         return _align_plain(said, heard, joiner)
 
-    from asr.score.lattice import closest_paths  # Late: plain scoring need not load Numba.
-
     graphs = (
         graph(reference, partial(pieces, joiner=joiner, wanted=set(_keys(heard, joiner)))),
         graph(hypothesis, partial(pieces, joiner=joiner, wanted=set(_keys(said, joiner)))),
@@ -127,8 +126,6 @@ def _is_plain(reference: Wordings, hypothesis: Wordings, joiner: str) -> bool:
 
 
 def _closest_spellings(reference: Wordings, hypothesis: Wordings, joiner: str) -> tuple[str, str]:
-    from asr.score.lattice import closest_paths
-
     spell = partial(letters, joiner=joiner)
     pairs = closest_paths(graph(reference, spell), graph(hypothesis, spell))
     said = "".join(arc.key for arc, _ in pairs if arc)

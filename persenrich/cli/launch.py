@@ -11,10 +11,10 @@ from typing import Any
 from omegaconf import DictConfig, OmegaConf
 
 from asr.errors import InputError
-from asr.files import atomic_path
+from asr.files import read_json
+from asr.outputs import write_json
 from persenrich.cli.configure import Job
 from persenrich.cli.console import set_up_console
-from persenrich.experiment.cache import read_json, write_json
 
 _log = logging.getLogger(__name__)
 
@@ -85,5 +85,4 @@ def _launched_job(
 ) -> None:
     set_up_console(level)
     outcome = _attempt(run, jobs, config.job_number)
-    with atomic_path(folder / f"{config.job_number}.json") as scratch:
-        write_json(scratch, [outcome.value, outcome.error])
+    write_json(folder / f"{config.job_number}.json", [outcome.value, outcome.error])

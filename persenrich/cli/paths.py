@@ -6,6 +6,7 @@ from pathlib import Path
 
 from asr.errors import InputError
 from asr.files import STANDARD_STREAM
+from asr.outputs import refuse_overwrite
 from persenrich.text import corpus_files
 
 _TEXT_KEYS = ("input", "corpus", "text", "dev", "mix", "treebanks", "other_treebanks")
@@ -45,8 +46,7 @@ def check_paths(config: object, writes_folder: bool, read_once: bool) -> None:
     target = Path(out)
     if out in ("", STANDARD_STREAM) or (target.exists() and target.is_dir() != writes_folder):
         raise InputError(f"out={out}: name a {'folder' if writes_folder else 'file'} to write")
-    if target.is_file() and any(path.exists() and target.samefile(path) for path in inputs):
-        raise InputError(f"{out} is also an input; choose another out=")
+    refuse_overwrite(out, inputs)
     nearest = next(path for path in (target, *target.absolute().parents) if path.exists())
     if not os.access(nearest, os.W_OK) or (nearest != target and not nearest.is_dir()):
         raise InputError(f"{out}: cannot write in {nearest}; choose another out=")

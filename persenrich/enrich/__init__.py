@@ -1,8 +1,8 @@
 """Enrichment: from trees of formal text to weighted sentences that cover speech."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from asr.lazy import late_exports
 from persenrich.enrich.recipes import PaperRecipe, Recipe, SpeechRecipe, Variant
 
 if TYPE_CHECKING:
@@ -20,16 +20,11 @@ __all__ = [
     "explain",
 ]
 
-_HOMES = {
-    "encode_variants": "model",
-    "estimate_recipe": "model",
-    "enrich": "pipeline",
-    "explain": "pipeline",
-}
-
-
-def __getattr__(name: str) -> Any:
-    # Late, since every command reads the recipes and few need the rules.
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+# Late, since every command reads the recipes and few need the rules.
+__getattr__ = late_exports(
+    __name__,
+    encode_variants="model",
+    estimate_recipe="model",
+    enrich="pipeline",
+    explain="pipeline",
+)

@@ -4,7 +4,6 @@ An entry is a folder, `<cache>/<stage>/<key>/`. It is built under a lock and ano
 lists the checksum of each of its files, so a reader sees it whole and sound or builds it again.
 """
 
-import json
 import logging
 import os
 import re
@@ -13,10 +12,12 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeVar, cast, get_args
+from typing import Literal, NamedTuple, TypeVar, cast, get_args
 
+from asr.digests import digest_of, file_digest
 from asr.errors import InputError
-from asr.files import digest_of, file_digest, locked
+from asr.files import read_json
+from asr.outputs import locked, write_json
 
 T = TypeVar("T")
 
@@ -104,19 +105,11 @@ class Cache:
                 (self.root / stage).rmdir()
 
 
-def write_json(path: Path, value: object) -> None:
-    path.write_text(json.dumps(value, ensure_ascii=False), encoding="utf-8")
-
-
-def read_json(path: Path) -> Any:
-    return json.loads(path.read_bytes())
-
-
 def _is_sound(entry: Path) -> bool:
     try:
         checksums = read_json(entry / _CHECKSUMS)
         return bool(checksums) and all(file_digest(entry / n) == s for n, s in checksums.items())
-    except (OSError, ValueError, AttributeError, InputError):
+    except (OSError, AttributeError, InputError):
         return False
 
 

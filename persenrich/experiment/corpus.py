@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from asr.errors import InputError
 from asr.files import PathLike
+from asr.parallel import in_shards
 from asr.progress import track
 from persenrich.experiment.cache import Cache
 from persenrich.text import corpus_files, lm_sentences, normalize, read_paragraphs
@@ -92,19 +93,13 @@ class Text:
             yield from read_paragraphs(path, self.encoding, self.column)
 
     def _cut(self, pieces: Iterable[tuple[str, Place, int]]) -> Iterator[Shard]:
-        texts: list[str] = []
-        places: list[Place] = []
-        size = words = 0
-        for text, place, length in pieces:
-            if size >= SHARD_CHARS:
-                yield Shard("\n".join(texts), places, words)
-                texts, places, size, words = [], [], 0, 0
-            texts.append(text)
-            places.append(place)
-            size, words = size + len(text), words + length
-        if not texts:
+        is_empty = True
+        for shard in in_shards(pieces, lambda piece: len(piece[0]), SHARD_CHARS):
+            texts, places, words = zip(*shard, strict=True)
+            yield Shard("\n".join(texts), list(places), sum(words))
+            is_empty = False
+        if is_empty:
             raise self.no_words()
-        yield Shard("\n".join(texts), places, words)
 
 
 @contextmanager

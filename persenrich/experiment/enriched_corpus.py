@@ -9,7 +9,8 @@ from itertools import chain
 from random import Random
 
 from asr.errors import InputError
-from asr.files import PathLike, write_text
+from asr.files import PathLike
+from asr.outputs import refuse_overwrite, write_text
 from asr.progress import track
 from persenrich.enrich import Recipe, Variant
 from persenrich.experiment.corpus import Place, StoredShard, Text
@@ -41,6 +42,7 @@ def write_enriched(
     """
     if samples is not None and not 1 <= samples <= MAX_SAMPLES:
         raise InputError(f"samples={samples} is out of range; choose from 1 to {MAX_SAMPLES}")
+    refuse_overwrite(out, corpus.files())
     workspace = workspace or Workspace()
     trees = ShardParser(parser or ParserSettings())
     shards = trees.shards(corpus) if recipe else corpus.shards()

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from asr import lm
+from asr.digests import file_digest
 from asr.errors import InputError
-from asr.files import PathLike, file_digest, format_suffix
+from asr.files import PathLike, format_suffix
+from asr.lm.estimation import check_order
 from persenrich import enrich
 from persenrich.enrich import PaperRecipe, SpeechRecipe
 from persenrich.experiment.cache import fingerprint
@@ -53,8 +55,7 @@ class LmSettings:
     dev: Text | None = None  # fits the weights, and adds the baseline to an enriched model
 
     def __post_init__(self) -> None:
-        if not 2 <= self.order <= 6:
-            raise InputError(f"order={self.order} is not supported; use 2 to 6, which KenLM loads")
+        check_order(self.order)
         if weights := self.mix_weights:
             if len(weights) != len(self.mix) or not (min(weights) >= 0 and sum(weights) <= 1):
                 raise InputError("give mix_weights= one share for each of mix=, with a sum up to 1")

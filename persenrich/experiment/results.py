@@ -6,10 +6,9 @@ from pathlib import Path
 from typing import Any
 
 from asr.errors import InputError
-from asr.files import PathLike
+from asr.files import PathLike, read_json
 from asr.lm import Perplexity
 from asr.score import Score
-from persenrich.experiment.cache import read_json
 
 FORMAT_VERSION = 1
 RESULTS_FILE = "results.json"
@@ -109,15 +108,15 @@ def _named_apart(results: list[SystemResult]) -> list[SystemResult]:
 def load_results(path: PathLike) -> list[SystemResult]:
     """The systems of an earlier run, from its folder or its results.json."""
     file = Path(path) / RESULTS_FILE if Path(path).is_dir() else Path(path)
+    if not file.exists():
+        raise InputError(f"{file}: no such file; name the out= folder of a run")
+    stored = read_json(file)
     try:
-        stored = read_json(file)
         if stored["format"] != FORMAT_VERSION:
             raise InputError(
                 f"{file}: has format {stored['format']}, and this version reads {FORMAT_VERSION}; "
                 "use the version of persenrich that wrote it"
             )
         return [SystemResult.from_json(system) for system in stored["systems"]]
-    except OSError as error:
-        raise InputError(f"{file}: {error.strerror}; name the out= folder of a run") from None
     except (ValueError, LookupError, TypeError, AttributeError):
         raise InputError(f"{file}: not the results of a run, or damaged; run it again") from None

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from asr.files import file_digest
+from asr.digests import file_digest
+from asr.files import read_json
 from asr.lm import TextShard, encode_sentences
+from asr.outputs import write_json
 from asr.parallel import Executor
 from asr.progress import track
 from persenrich import enrich
 from persenrich.enrich import Recipe, Variant
-from persenrich.experiment.cache import fingerprint, read_json, write_json
+from persenrich.experiment.cache import fingerprint
 from persenrich.experiment.corpus import StoredShard, sentences_of
 from persenrich.experiment.trees import ShardParser
 from persenrich.experiment.versions import code_version, text_version

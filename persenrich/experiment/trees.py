@@ -6,9 +6,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from asr.files import write_text
+from asr.files import read_json
+from asr.outputs import write_json, write_text
 from asr.parallel import SERIAL, Executor, LocalExecutor
-from persenrich.experiment.cache import fingerprint, read_json, write_json
+from persenrich.experiment.cache import fingerprint
 from persenrich.experiment.corpus import Shard, StoredShard, Text
 from persenrich.experiment.versions import (
     code_version,

@@ -9,7 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from asr.errors import InputError
-from asr.files import PathLike, atomic_path
+from asr.files import PathLike
+from asr.outputs import atomic_path
 from persenrich.syntax.features import Bags
 from persenrich.syntax.network import Weights
 

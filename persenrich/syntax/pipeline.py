@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from asr.errors import InputError
-from asr.files import PathLike, format_suffix, read_lines, write_binary
+from asr.files import PathLike, format_suffix, read_lines
+from asr.outputs import refuse_overwrite, write_binary
 from asr.parallel import SERIAL, Executor, in_shards
 from asr.progress import track
 from persenrich.syntax.conll import format_conllu, read_trees
@@ -59,8 +60,7 @@ def parse_files(
     if not settings.steps or set(settings.steps) - set(_STEP_COLUMNS):
         raise InputError(f"steps={list(settings.steps)}: choose among {', '.join(_STEP_COLUMNS)}")
     files = corpus_files(sources)
-    if Path(out).exists() and any(file.exists() and file.samefile(out) for file in files):
-        raise InputError(f"{out}: is also an input; choose another output file")
+    refuse_overwrite(out, [*files, *filter(None, [settings.marked, parser.path])])
     if parser.name != "given":
         load_parser(parser).parse([["رفت", "."]])  # Forked workers then inherit it ready.
     if parser.name == "stanza":

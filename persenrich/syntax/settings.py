@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from asr.errors import InputError
+from asr.errors import check_ranges
 
 
 @dataclass(frozen=True)
@@ -18,18 +18,16 @@ class NetworkSettings:
     seed: int = 1
 
     def check(self) -> None:
-        limits = {
-            "width": (6, 1024),
-            "epochs": (1, 10_000),
-            "learning_rate": (1e-6, 0.1),
-            "dropout": (0, 0.9),
-            "feature_dropout": (0, 0.9),
-            "batch_words": (1, 100_000),
-            "seed": (0, 2**63),
-        }
-        for name, (least, most) in limits.items():
-            if not least <= (value := getattr(self, name)) <= most:
-                raise InputError(f"{name}={value}: give a number from {least} to {most}")
+        check_ranges(
+            self,
+            width=(6, 1024),
+            epochs=(1, 10_000),
+            learning_rate=(1e-6, 0.1),
+            dropout=(0, 0.9),
+            feature_dropout=(0, 0.9),
+            batch_words=(1, 100_000),
+            seed=(0, 2**63),
+        )
 
 
 @dataclass(frozen=True)
@@ -40,9 +38,7 @@ class TrainSettings:
     marked: str | None = None  # vowel-marked text that gives Ezafe for the sentences it has
     text: tuple[str, ...] = ()  # raw text, which a teacher labels for the model to learn from
     encoder: str | None = None  # a BERT-like model for the teacher to read; needs the speech extra
-    treebank_repeats: int = (
-        2  # showings of each tree an epoch beside `text`; the first file's double
-    )
+    treebank_repeats: int = 2  # showings an epoch beside `text`; twice as many for the first file
     network: NetworkSettings = field(default_factory=NetworkSettings)
     teacher: NetworkSettings = field(
         default_factory=lambda: NetworkSettings(width=144, epochs=13, learning_rate=0.003)

@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Iterator
 from itertools import groupby
-from pathlib import Path
 
 from asr.errors import InputError
-from asr.files import PathLike, atomic_path, format_suffix, read_lines
+from asr.files import PathLike, format_suffix, read_lines
+from asr.outputs import atomic_path, refuse_overwrite
 from persenrich.syntax.accuracy import measure_accuracy
 from persenrich.syntax.conventions import reconcile
 from persenrich.syntax.ezafe import MarkedText, sentence_key
@@ -38,9 +38,7 @@ def train_syntax(settings: TrainSettings, out: PathLike) -> dict[str, dict[str, 
     sources = (settings.treebanks, settings.other_treebanks, settings.dev)
     main_files, other_files, dev_files = map(corpus_files, sources)
     inputs = [*main_files, *other_files, *dev_files, *corpus_files(settings.text)]
-    if Path(out).resolve() in {Path(path).resolve() for path in [*inputs, settings.marked] if path}:
-        raise InputError(f"{out}: is also an input; choose another output file")
-
+    refuse_overwrite(out, [*inputs, *filter(None, [settings.marked])])
     marked = MarkedText(read_lines(settings.marked, settings.encoding)) if settings.marked else None
     main, others, dev_sets = (
         [read_treebank(path, marked, settings.encoding) for path in paths]

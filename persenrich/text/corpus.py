@@ -9,7 +9,14 @@ from itertools import chain, groupby, islice
 from pathlib import Path
 
 from asr.errors import InputError
-from asr.files import STANDARD_STREAM, PathLike, format_suffix, parse_json_lines, read_lines
+from asr.files import (
+    STANDARD_STREAM,
+    PathLike,
+    format_suffix,
+    parse_json_lines,
+    read_lines,
+    visible_files,
+)
 from asr.tables import read_table
 
 TREEBANK_SUFFIXES = frozenset((".conllu", ".conll", ".conllx"))
@@ -67,7 +74,8 @@ def read_paragraphs(
         raise InputError(f"{path}: this is {_NOT_TEXT[suffix]}; give a file of plain text")
     columns = (column.casefold(),) if column else _TEXT_COLUMNS
     if suffix in _TABLE_SUFFIXES:
-        paragraphs = _named_cells(path, _table_rows(path, columns, encoding), columns)
+        rows = read_table(path, columns, encoding, remedy=", or choose one with column=NAME")
+        paragraphs = _named_cells(path, rows, columns)
     else:
         lines = enumerate(read_lines(path, encoding), 1)
         paragraphs = _text_paragraphs(path, suffix, lines, columns)
@@ -75,11 +83,7 @@ def read_paragraphs(
 
 
 def _folder_files(folder: Path) -> list[Path]:
-    visible = [
-        path
-        for path in sorted(folder.rglob("*"))
-        if path.is_file() and not any(part[0] == "." for part in path.relative_to(folder).parts)
-    ]
+    visible = visible_files(folder)
     files = [path for path in visible if format_suffix(path) in _READABLE]
     if not files:
         kinds = ", ".join(sorted(_READABLE))
@@ -87,17 +91,6 @@ def _folder_files(folder: Path) -> list[Path]:
     if skipped := len(visible) - len(files):
         _log.warning("%s: skipped %d files that have no corpus suffix", folder, skipped)
     return files
-
-
-def _table_rows(
-    path: PathLike, columns: tuple[str, ...], encoding: str
-) -> Iterator[tuple[int, dict[str, str]]]:
-    try:
-        yield from read_table(path, columns, encoding)
-    except InputError as error:
-        if "no column is named" not in str(error):
-            raise
-        raise InputError(f"{error}, or choose one with column=NAME") from None
 
 
 def _named_cells(

@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from asr import InputError, files
-from asr.files import read_lines, write_text
+from asr.files import read_lines
+from asr.outputs import write_text
 from asr.tables import read_table
 
 

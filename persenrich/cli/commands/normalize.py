@@ -1,6 +1,6 @@
 from dataclasses import dataclass
 
-from asr.files import write_text
+from asr.outputs import write_text
 from asr.progress import track
 from persenrich.cli.configure import Job
 from persenrich.cli.keys import Option, Paths, ReadingKeys

@@ -1,8 +1,8 @@
-import json
 from dataclasses import dataclass
 
 from asr.errors import InputError
-from asr.files import format_suffix, read_json_lines, write_text
+from asr.files import STANDARD_STREAM, format_suffix, read_json_lines
+from asr.outputs import write_json
 from asr.score import Score, Scorer, match_by_id, read_hypotheses, read_references
 from persenrich.cli.configure import Job
 from persenrich.cli.keys import Paths
@@ -37,13 +37,9 @@ def run(job: Job[Config]) -> None:
     if not scores:
         raise InputError("give hypothesis=FILE, the transcripts to score")
     if config.out:
-        with write_text(config.out) as out:
-            json.dump(
-                {name: _as_json(s, oracles.get(name)) for name, s in scores.items()},
-                out,
-                ensure_ascii=False,
-            )
-    if config.out == "-":
+        figures = {name: _as_json(score, oracles.get(name)) for name, score in scores.items()}
+        write_json(config.out, figures)
+    if config.out == STANDARD_STREAM:
         return
     print_table(summary_table(scores))
     for name, wer in oracles.items():

@@ -14,8 +14,8 @@ from pathlib import Path
 import yaml
 
 from asr.errors import InputError
-from asr.files import PathLike
-from persenrich.experiment.cache import read_json
+from asr.files import PathLike, read_json
+from asr.outputs import cannot_write
 from persenrich.experiment.names import file_name
 from persenrich.experiment.report.rows import Row, tabulate
 from persenrich.experiment.report.tables import results_csv, utterances_csv
@@ -41,9 +41,7 @@ def write_report(systems: Sequence[SystemResult], out: PathLike) -> list[Row]:
         finally:
             os.close(folder)
     except OSError as error:
-        raise InputError(
-            f"{out}: cannot write ({error.strerror}); free space or choose another out="
-        ) from None
+        raise cannot_write(out, error) from None
     return rows
 
 
@@ -111,7 +109,7 @@ def _earlier_files(out: Path) -> list[str]:
         names = read_json(out / RESULTS_FILE)["files"]
         inside = (name for name in names if (out / name).resolve().is_relative_to(out.resolve()))
         return [name for name in inside if (out / name).is_file()]
-    except (OSError, ValueError, LookupError, TypeError):
+    except (InputError, ValueError, LookupError, TypeError):
         return []
 
 

@@ -1,0 +1,105 @@
+"""Writing files so that none is ever seen half done, and no input is lost."""
+
+import fcntl
+import io
+import json
+import os
+import secrets
+import shutil
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from asr.errors import InputError
+from asr.files import COMPRESSORS, STANDARD_STREAM, PathLike
+
+
+@contextmanager
+def atomic_path(path: PathLike) -> Iterator[Path]:
+    """A scratch path that takes the name `path` only if the block ends well."""
+    target = Path(path)
+    if target.exists() and not target.is_file() and not target.is_dir():
+        yield target  # A device or pipe, such as /dev/null, must not be replaced.
+        return
+    target = target.resolve()
+    scratch = scratch_beside(target)
+    try:
+        if target.is_dir() or (target.exists() and not os.access(target, os.W_OK)):
+            raise InputError(f"{path}: is a folder or read-only; choose another output file")
+        target.parent.mkdir(parents=True, exist_ok=True)
+        scratch.touch()
+        try:
+            if target.exists():  # A private file stays private.
+                shutil.copymode(target, scratch)
+            yield scratch
+            scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
+    except OSError as error:
+        raise cannot_write(path, error) from None
+
+
+@contextmanager
+def write_binary(path: PathLike) -> Iterator[IO[bytes]]:
+    """Write all or nothing, compressed as the suffix says; `-` is standard output."""
+    if str(path) == STANDARD_STREAM:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+        return
+    suffix = Path(path).suffix.lower()
+    options = {"compresslevel": 3} if suffix == ".gz" else {}
+    with (
+        atomic_path(path) as scratch,
+        COMPRESSORS.get(suffix, open)(scratch, "wb", **options) as stream,
+    ):
+        yield stream
+
+
+@contextmanager
+def write_text(path: PathLike) -> Iterator[IO[str]]:
+    """`write_binary` for UTF-8 text."""
+    with write_binary(path) as stream:
+        text = io.TextIOWrapper(stream, encoding="utf-8", newline="")
+        try:
+            yield text
+        finally:
+            text.detach()
+
+
+def write_json(path: PathLike, value: object) -> None:
+    with write_text(path) as stream:
+        stream.write(json.dumps(value, ensure_ascii=False))
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Hold a lock on this file. The system releases it when its holder dies, so none goes stale."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        lock = path.open("a")
+    except OSError as error:
+        raise cannot_write(path, error) from None
+    with lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        try:
+            yield
+        finally:
+            fcntl.flock(lock, fcntl.LOCK_UN)  # Closing is not enough once workers have forked.
+
+
+def refuse_overwrite(out: PathLike, inputs: Iterable[PathLike]) -> None:
+    """Refuse an output that is one of the inputs, under any name."""
+    target = Path(out)
+    if target.is_file() and any(Path(path).exists() and target.samefile(path) for path in inputs):
+        raise InputError(f"{out}: is also an input; choose another output file")
+
+
+def scratch_beside(target: Path) -> Path:
+    return target.with_name(f".{target.name[:80]}.{secrets.token_hex(4)}.partial")
+
+
+def cannot_write(path: PathLike, error: OSError) -> InputError:
+    cause = error.strerror or error
+    return InputError(f"{path}: cannot write ({cause}); free space or choose another place")
