@@ -1,18 +1,16 @@
 """One interface for running shards of work: in this process, in several, or on a cluster."""
 
-import multiprocessing
 import os
-import signal
-import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor as Pool
-from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import Protocol, TypeVar
 
 from asr.errors import check_ranges
+from asr.processes import ProcessPool
 
 MAX_WORKERS = 512
 
@@ -52,7 +50,7 @@ class LocalExecutor:
             pool.shutdown(cancel_futures=True)
 
     def _pool(self, workers: int) -> Pool:
-        return ProcessPoolExecutor(workers, initializer=_follow_parent)
+        return ProcessPool(workers)
 
 
 class ThreadExecutor(LocalExecutor):
@@ -63,22 +61,6 @@ class ThreadExecutor(LocalExecutor):
 
 
 SERIAL = LocalExecutor(workers=1)
-
-
-def _follow_parent() -> None:
-    """A worker whose parent is killed would otherwise wait for ever, holding the parent's locks."""
-
-    def exit_after_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    # Ctrl-C goes to the parent's group. A worker that it killed in the middle of sending a result
-    # would leave the pool waiting for the rest, so workers finish their shard and are shut down.
-    os.setpgid(0, 0)
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    threading.Thread(target=exit_after_parent, daemon=True).start()
 
 
 def in_order(futures: Iterable[Future[R]], window: int) -> Iterator[R]:

@@ -8,12 +8,14 @@ from typing import NamedTuple
 from persenrich.enrich.tables import WORD_LISTS
 from persenrich.enrich.words import MODALS, Word, words_of
 from persenrich.syntax import Tree
+from persenrich.text.verbs import VerbForm
 
 Span = tuple[int, int]
 
 _LINKS_CLAUSES = frozenset(("ccomp", "advcl", "conj", "parataxis", "csubj", "acl", "xcomp", "dep"))
 _OPENS_CLAUSE = frozenset(("cc", "mark"))
 _IN_PREDICATE = frozenset(("compound", "aux", "cop"))
+_IN_NOUN_PHRASE = frozenset(("case", "det", "amod", "nmod", "nummod", "flat", "conj", "cc"))
 _LEANS_BACK = frozenset(("را", "هم", "نیز", "رو"))
 _LEANS_FORWARD = frozenset(("ADP", "DET", "NUM", "CCONJ"))
 
@@ -30,14 +32,22 @@ class Block(NamedTuple):
 class Clause:
     opener: tuple[Word, ...]  # conjunctions
     before: list[Block]
-    predicate: tuple[
-        Word, ...
-    ]  # what cannot leave the verb: light-verb noun, adjective, participle
+    predicate: tuple[Word, ...]  # stays with the verb: light-verb noun, adjective, participle
     verb: Word | None  # the finite verb; None where the parse gives no clause
     after: list[Block]
     relation: str  # to the clause that it depends on
     is_tiled: bool = True  # each dependent is one unbroken run of words
     is_punctuated: bool = False  # a mark stands between two of its words
+
+    @property
+    def known_form(self) -> VerbForm | None:
+        return self.verb.verb if self.verb else None
+
+    @property
+    def form(self) -> VerbForm:
+        """The verb's form in a sound clause, which always has one."""
+        assert self.verb and self.verb.verb
+        return self.verb.verb
 
     def words(self) -> list[Word]:
         words = list(self.opener)
@@ -131,17 +141,7 @@ class Sentence:
                 return -1
         # The phrase round a copula's predicate is the predicate.
         is_nominal = self.words[root].upos != "VERB"
-        is_modifier = self.relations[at] in (
-            "case",
-            "det",
-            "amod",
-            "nmod",
-            "nummod",
-            "flat",
-            "conj",
-            "cc",
-        )
-        return root if is_nominal and is_modifier else at
+        return root if is_nominal and self.relations[at] in _IN_NOUN_PHRASE else at
 
     def _opens(self, at: int, top: int) -> bool:
         if self.words[at].upos in ("CCONJ", "SCONJ"):

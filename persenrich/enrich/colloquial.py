@@ -45,7 +45,7 @@ _EVERYDAY_VERBS = {"نمود": "کرد", "گردید": "شد"}
 
 def speak(clause: Clause, random: Random, rules: set[str]) -> list[str]:
     """The clause's words as they are said."""
-    form = clause.verb.verb if clause.verb else None
+    form = clause.known_form
     subject = person_of(form) if form else None
     if form:
         _move_object_to_verb(clause, random)

@@ -16,8 +16,7 @@ _ONE = make_word("یک", "NUM")
 
 def add_small_words(clause: Clause, random: Random, rules: set[str]) -> None:
     """کتابی خریدم -> دیگه یک کتابی خریدم; خوب است -> خیلی خوب است 'it is very good'."""
-    assert clause.verb and clause.verb.verb
-    lemma, predicate = clause.verb.verb.verb.past, clause.predicate
+    lemma, predicate = clause.form.verb.past, clause.predicate
     has_adverb = clause.find("adverb") is not None
     if lemma in ("بود", "شد") and predicate:
         is_gradable = len(predicate) == 1 and predicate[0].upos == "ADJ" and not has_adverb

@@ -38,8 +38,7 @@ _ASKS_PREDICATE = Choice([("چی", 5), ("کجا", 3), ("کی", 2), ("چطور", 
 
 def vary_mood(clause: Clause, is_personal: bool, random: Random, rules: set[str]) -> None:
     """At most one change of mood or tense, to a main clause that is a plain statement."""
-    assert clause.verb and clause.verb.verb
-    form = clause.verb.verb
+    form = clause.form
     if (
         is_subjunctive(form)
         or form.tense.endswith("imperative")
@@ -64,8 +63,7 @@ def vary_mood(clause: Clause, is_personal: bool, random: Random, rules: set[str]
             if applies and change(clause, random):
                 rules.add(rule)
             break
-    form = clause.verb.verb
-    assert form
+    form = clause.form
     is_plain = clause.find("modal") is None
     if (
         is_plain
@@ -81,14 +79,12 @@ def vary_mood(clause: Clause, is_personal: bool, random: Random, rules: set[str]
 
 def _is_compound_tense(clause: Clause) -> bool:
     """رفته بود 'had gone', داشته باش 'have!': prefixes would belong on the participle."""
-    is_be = clause.verb and clause.verb.verb and clause.verb.verb.verb.past == "بود"
-    return bool(is_be and clause.predicate and clause.predicate[-1].verb)
+    return bool(clause.form.verb.past == "بود" and clause.predicate and clause.predicate[-1].verb)
 
 
 def _add_modal(clause: Clause, random: Random) -> bool:
     """رفتم -> می‌خواهم بروم 'I want to go', باید بروم 'I must go'."""
-    assert clause.verb and clause.verb.verb
-    form, modal = clause.verb.verb, _MODALS.draw(random)
+    form, modal = clause.form, _MODALS.draw(random)
     if modal.endswith(("هد", "ند", "ست")):
         word = verb_word(in_person(analyze_verb(modal)[0], person_of(form)))
     elif modal == "بذار" and form.person == 2:
@@ -102,8 +98,7 @@ def _add_modal(clause: Clause, random: Random) -> bool:
 
 def _command(clause: Clause, random: Random) -> bool:
     """در را بست -> در را ببند 'shut the door'."""
-    assert clause.verb and clause.verb.verb
-    form = in_person(clause.verb.verb, 4 if random.random() < 0.3 else 1)
+    form = in_person(clause.form, 4 if random.random() < 0.3 else 1)
     move_to_person(clause, person_of(form), random, set(), may_say_subject=False)
     make_subjunctive(clause, form._replace(negated=False), is_command=True)
     clause.relation = "imperative"
@@ -112,8 +107,7 @@ def _command(clause: Clause, random: Random) -> bool:
 
 def _make_progressive(clause: Clause, random: Random) -> bool:
     """رفتم -> دارم می‌روم 'I am going', داشتم می‌رفتم 'I was going'."""
-    assert clause.verb and clause.verb.verb
-    form = clause.verb.verb._replace(negated=False)
+    form = clause.form._replace(negated=False)
     if form.verb.lemma in ("بود", "داشت", "دانست"):
         return False
     is_past = random.random() < 0.3
@@ -125,8 +119,7 @@ def _make_progressive(clause: Clause, random: Random) -> bool:
 
 def _change_tense(clause: Clause, random: Random) -> bool:
     """رفت 'went' <-> می‌رود 'goes', and sometimes رفته 'has gone'."""
-    assert clause.verb and clause.verb.verb
-    form = clause.verb.verb
+    form = clause.form
     if form.tense in ("present", "bare"):
         verb = BE if form.verb == EXISTS else form.verb
         is_state = verb.lemma in ("خواست", "دانست", "توانست")
@@ -141,8 +134,7 @@ def _change_tense(clause: Clause, random: Random) -> bool:
 
 def _ask(clause: Clause, random: Random) -> None:
     """کتاب را خرید -> چی خرید 'what did he buy?'; رفتی -> چرا رفتی 'why did you go?'."""
-    assert clause.verb and clause.verb.verb
-    form = clause.verb.verb
+    form = clause.form
     askable = [
         at
         for at, block in enumerate(clause.before)

@@ -17,6 +17,12 @@ _COPULAS = ("م", "ی", "ه", "یم", "ین", "ن")
 _SOUNDED_HEH = frozenset("به ده مه توجه متوجه وجه شبیه تنبیه فقه ته گنه گره له".split())
 # A final و is the consonant v in these.
 _SOUNDED_VAV = frozenset("گاو دیو عضو ناو سرو لغو محو نحو جزو".split())
+# A final ی belongs to these words, and is no Ezafe.
+_OWN_YEH = frozenset(("رای", "چای", "نای"))
+# Nouns of spoken_words.txt whose spoken form also takes endings: خانم‌ها -> خانوما
+_INFLECTING = frozenset(
+    "کوچک خانم آتش دهان تکه پیراهن کودک فرزند مادر پدر منزل خودرو اتومبیل پاسخ پرسش".split()
+)
 _PREPOSITION_HOSTS = {
     "با": Choice([("باها", 1)]),
     "برای": Choice([("برا", 85), ("واسه", 8), ("واس", 7)]),
@@ -76,9 +82,6 @@ def without_ezafe(word: str) -> str:
     return word[:-1] if (is_plural or is_vowel) and not word.endswith(f"{ZWNJ}ای") else word
 
 
-_OWN_YEH = frozenset(("رای", "چای", "نای"))
-
-
 @lru_cache(maxsize=500_000)
 def spoken_nominal(word: str) -> Choice[str]:
     """کتاب‌هایشان -> کتاباشون or کتاب‌هاشون 'their books'; خانه‌ها -> خونه‌ها 'houses'."""
@@ -95,7 +98,7 @@ def spoken_nominal(word: str) -> Choice[str]:
     if owner is not None:
         options = _then(options, lambda host: with_clitic(host, owner))
     if word.endswith("ان") and len(word) > 4 and word[:-2] in WORD_LISTS["people"]:
-        options = [(word, 0.3), *_scaled(with_plural(word[:-2]), 0.7)]
+        options = [(word, 0.3), *with_plural(word[:-2]).scaled(0.7)]
     return _spelled(options)
 
 
@@ -111,11 +114,6 @@ def _spoken_stems(stem: str) -> Options:
     if stem in SPOKEN_WORDS and stem in _INFLECTING:
         return SPOKEN_WORDS[stem].options
     return [(stem, 1.0)]
-
-
-_INFLECTING = frozenset(
-    "کوچک خانم آتش دهان تکه پیراهن کودک فرزند مادر پدر منزل خودرو اتومبیل پاسخ پرسش".split()
-)
 
 
 def _ends_in_vowel(word: str) -> bool:
@@ -203,11 +201,7 @@ def with_definite(noun: str) -> str:
 
 
 def _then(options: Options, step: Callable[[str], Choice[str]]) -> Options:
-    return [option for text, share in options for option in _scaled(step(text), share)]
-
-
-def _scaled(choice: Choice[str], factor: float) -> Options:
-    return [(text, share * factor) for text, share in choice.options]
+    return [option for text, share in options for option in step(text).scaled(share)]
 
 
 def _spelled(options: Options) -> Choice[str]:

@@ -43,7 +43,7 @@ def _passes_filters(clause: Clause, recipe: PaperRecipe) -> bool:
 
 def _apply_valency(clause: Clause, valency: Valency) -> bool:
     """Freeze the listed parts of a compound verb, and tell whether the clause fits a frame."""
-    form = clause.verb.verb if clause.verb else None
+    form = clause.known_form
     if not form or form.verb.lemma not in valency:
         return True
     left = [word.text for block in clause.before for word in block.words]

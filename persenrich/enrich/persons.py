@@ -25,8 +25,7 @@ SPEAKERS = Choice([(0, 44), (1, 30), (3, 11), (4, 12), (5, 3)])
 
 def can_be_personal(clause: Clause) -> bool:
     """Whether any person could be the subject of a sound clause. Prices rise, but I do not."""
-    assert clause.verb and clause.verb.verb
-    form, predicate = clause.verb.verb, clause.predicate
+    form, predicate = clause.form, clause.predicate
     texts = {word.text for word in predicate}
     if form.tense.endswith("imperative") or texts & WORD_LISTS["impersonal"]:
         return False
@@ -64,7 +63,7 @@ def shift_persons(
     clauses: list[Clause], is_personal: list[bool], random: Random, rules: set[str]
 ) -> None:
     """Give one person's clauses to another, all of them or none: می‌خواهد برود -> می‌خواهم بروم."""
-    forms = [clause.verb.verb if clause.verb else None for clause in clauses]
+    forms = [clause.known_form for clause in clauses]
     if forms[0] is None or not is_personal[0] or random.random() >= RATES["shift_person"]:
         return
     if is_subjunctive(forms[0]) and not clauses[0].opener and clauses[0].find("modal") is None:
@@ -93,9 +92,8 @@ def move_to_person(
     clause: Clause, person: int, random: Random, rules: set[str], may_say_subject: bool = True
 ) -> None:
     """علی به خانه رفت -> من به خانه رفتم 'I went home'. The pronoun is mostly left unsaid."""
-    assert clause.verb and clause.verb.verb
-    if person != (was := person_of(clause.verb.verb)):
-        clause.verb = verb_word(in_person(clause.verb.verb, person))
+    if person != (was := person_of(clause.form)):
+        clause.verb = verb_word(in_person(clause.form, person))
         rules.add("person")
     had_subject = clause.find("subject") is not None
     clause.drop_subject()
@@ -125,17 +123,16 @@ def _swaps(was: int, person: int) -> dict[str, Word]:
 
 
 def _is_impersonal(clause: Clause) -> bool:
-    assert clause.verb and clause.verb.verb
-    form = clause.verb.verb
+    form = clause.form
     return clause.find("modal") is not None and form.tense == "past" and person_of(form) == 2
 
 
 def _personalize_modal(clause: Clause, person: int) -> None:
     """باید رفت 'one must go' -> باید برویم; می‌توان گفت 'one can say' -> می‌توانیم بگوییم."""
     at = clause.find("modal")
-    assert at is not None and clause.verb and clause.verb.verb
+    assert at is not None
     modal = clause.before[at].words[0].text
     if modal in WORD_LISTS["impersonal_modals"]:
         word = verb_word(in_person(analyze_verb(modal + "د")[0], person))
         clause.before[at] = Block("modal", (word,), 0)
-    make_subjunctive(clause, clause.verb.verb)
+    make_subjunctive(clause, clause.form)

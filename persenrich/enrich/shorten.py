@@ -47,53 +47,57 @@ def shorten(clause: Clause, random: Random, rules: set[str]) -> None:
 
 def use_pronouns(clause: Clause, random: Random, rules: set[str]) -> None:
     """کتابِ علی را به مریم داد -> کتابِ او را به من داد 'he gave his book to me'."""
-    assert clause.verb and clause.verb.verb
-    subject = person_of(clause.verb.verb)
+    subject = person_of(clause.form)
     for at, block in enumerate(clause.before):
-        role, words, head = block
-        if role in ("fixed", "modal", "adverb") or words[head].upos not in (
-            "NOUN",
-            "PROPN",
-            "PRON",
+        if _is_replaceable(block) and (
+            changed := _as_pronoun(block, subject, random) or _with_owner(block, subject, random)
         ):
-            continue
-        if words[head].text in _UNREPLACEABLE or words[0].text in _UNREPLACEABLE:
-            continue
-        chance = random.random()
-        if role == "subject" and chance < RATES["pronoun_subject"]:
-            is_thing = subject == 2 and random.random() < 0.4
-            block = Block(role, (_THIS if is_thing else pronoun(subject),), 0)
-        elif role == "marked_object" and chance < RATES["pronoun_object"]:
-            stand_in = _stand_in(words[head], subject, random)
-            block = Block(role, (stand_in, _RA), 0)
-        elif (
-            role in _OBLIQUES
-            and _has_plain_preposition(block)
-            and chance < RATES["pronoun_oblique"]
-        ):
-            is_personal = words[0].text in ("برای", "با") or is_person(words[head])
-            stand_in = _other(subject, random) if is_personal and words[0].text != "در" else _THAT
-            block = Block(role, (words[0], stand_in), 1)
-        elif (
-            role not in _SET_PHRASES
-            and _takes_owner(block)
-            and random.random() < RATES["pronoun_possessor"]
-        ):
-            owner = _PERSONS.draw(random)
-            noun = _with_ezafe(words[head])
-            is_own = owner == subject and role != "subject"
-            owned = (*words[:head], noun, _SELF if is_own else pronoun(owner))
-            block = Block(role, (*owned, _RA) if role == "marked_object" else owned, head)
-        else:
-            continue
-        clause.before[at] = block
-        rules.add("pronoun")
+            clause.before[at] = changed
+            rules.add("pronoun")
     predicate = clause.predicate
-    is_copular = clause.verb.verb.verb.past == "بود" and not predicate[-1].verb
+    is_copular = clause.form.verb.past == "بود" and not predicate[-1].verb
     has_owner = is_copular and _takes_owner(Block("predicate", predicate, 0))
     if has_owner and random.random() < RATES["pronoun_predicate"]:
         clause.predicate = (predicate[0], _other(subject, random))
         rules.add("pronoun")
+
+
+def _is_replaceable(block: Block) -> bool:
+    role, words, head = block
+    return (
+        role not in ("fixed", "modal", "adverb")
+        and words[head].upos in ("NOUN", "PROPN", "PRON")
+        and _UNREPLACEABLE.isdisjoint((words[head].text, words[0].text))
+    )
+
+
+def _as_pronoun(block: Block, subject: int, random: Random) -> Block | None:
+    """کتاب را -> آن را 'it'; به مریم -> به من 'to me'."""
+    role, words, head = block
+    chance = random.random()
+    if role == "subject" and chance < RATES["pronoun_subject"]:
+        is_thing = subject == 2 and random.random() < 0.4
+        return Block(role, (_THIS if is_thing else pronoun(subject),), 0)
+    if role == "marked_object" and chance < RATES["pronoun_object"]:
+        return Block(role, (_stand_in(words[head], subject, random), _RA), 0)
+    if role in _OBLIQUES and _has_plain_preposition(block) and chance < RATES["pronoun_oblique"]:
+        is_personal = words[0].text in ("برای", "با") or is_person(words[head])
+        stand_in = _other(subject, random) if is_personal and words[0].text != "در" else _THAT
+        return Block(role, (words[0], stand_in), 1)
+    return None
+
+
+def _with_owner(block: Block, subject: int, random: Random) -> Block | None:
+    """کتابِ علی را -> کتابِ او را 'his book'."""
+    role, words, head = block
+    if role in _SET_PHRASES or not _takes_owner(block):
+        return None
+    if random.random() >= RATES["pronoun_possessor"]:
+        return None
+    owner = _PERSONS.draw(random)
+    is_own = owner == subject and role != "subject"
+    owned = (*words[:head], _with_ezafe(words[head]), _SELF if is_own else pronoun(owner))
+    return Block(role, (*owned, _RA) if role == "marked_object" else owned, head)
 
 
 def _has_plain_preposition(block: Block) -> bool:

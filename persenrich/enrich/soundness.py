@@ -19,7 +19,7 @@ _LONGEST_CLAUSE = 14  # The longer the clause, the likelier that some arc is wro
 
 
 def is_sound(clause: Clause) -> bool:
-    form = clause.verb.verb if clause.verb else None
+    form = clause.known_form
     if not (form and clause.is_tiled) or len(clause.predicate) > _LONGEST_PREDICATE:
         return False
     if len(clause.words()) > _LONGEST_CLAUSE:
@@ -28,9 +28,7 @@ def is_sound(clause: Clause) -> bool:
     roles = [block.role for block in blocks]
     if roles.count("subject") > 1 or roles.count("object") + roles.count("marked_object") > 1:
         return False
-    if form.verb.past == "بود" and not clause.predicate:
-        return False
-    if form.verb.past in ("کرد", "شد") and not clause.predicate:
+    if form.verb.past in ("بود", "کرد", "شد") and not clause.predicate:
         return False
     if clause.after and clause.after[0].words[0].text in WORD_LISTS["subordinators"]:
         return False

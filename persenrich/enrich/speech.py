@@ -12,7 +12,7 @@ from persenrich.enrich.rates import RATES
 from persenrich.enrich.recipes import SpeechRecipe, Variant
 from persenrich.enrich.reorder import drop_goal_prepositions, reorder
 from persenrich.enrich.shorten import shorten, use_pronouns
-from persenrich.enrich.utterances import Group, group_clauses
+from persenrich.enrich.utterances import Group, Plan, group_clauses
 from persenrich.enrich.words import Word
 
 
@@ -65,21 +65,34 @@ def _draw(groups: list[Group], recipe: SpeechRecipe, random: Random, rules: set[
         said: list[str] = []
         for clause, plan in zip(clauses, plans, strict=True):
             if plan.is_sound:
-                if recipe.shorten and not plan.has_antecedent:
-                    shorten(clause, random, rules)
-                if recipe.moods and len(clauses) == 1 and plan.is_main:
-                    vary_mood(clause, plan.is_personal, random, rules)
-                if recipe.pronouns and not plan.has_antecedent:
-                    use_pronouns(clause, random, rules)
-                if recipe.discourse and is_spoken and plan.is_main:
-                    add_small_words(clause, random, rules)
-                if recipe.reorder and not plan.has_dependent:
-                    reorder(clause, random, rules)
-                    if is_spoken:
-                        drop_goal_prepositions(clause, random, rules)
+                _rebuild(clause, plan, len(clauses) == 1, recipe, is_spoken, random, rules)
             said += speak(clause, random, rules) if is_spoken else [clause.text()]
         utterances += _finish(said, first, recipe, is_spoken, random, rules)
     return "\n".join(utterances)
+
+
+def _rebuild(
+    clause: Clause,
+    plan: Plan,
+    is_alone: bool,
+    recipe: SpeechRecipe,
+    is_spoken: bool,
+    random: Random,
+    rules: set[str],
+) -> None:
+    """The steps that change one clause, in order. A new one goes here."""
+    if recipe.shorten and not plan.has_antecedent:
+        shorten(clause, random, rules)
+    if recipe.moods and is_alone and plan.is_main:
+        vary_mood(clause, plan.is_personal, random, rules)
+    if recipe.pronouns and not plan.has_antecedent:
+        use_pronouns(clause, random, rules)
+    if recipe.discourse and is_spoken and plan.is_main:
+        add_small_words(clause, random, rules)
+    if recipe.reorder and not plan.has_dependent:
+        reorder(clause, random, rules)
+        if is_spoken:
+            drop_goal_prepositions(clause, random, rules)
 
 
 def _finish(

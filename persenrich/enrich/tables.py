@@ -22,6 +22,9 @@ class Choice(Generic[T]):
         self.options = tuple((option, weight / total) for option, weight in options)
         self.last = options[-1][0]
 
+    def scaled(self, factor: float) -> list[tuple[T, float]]:
+        return [(option, share * factor) for option, share in self.options]
+
     def draw(self, random: Random) -> T:
         remaining = random.random()
         for option, share in self.options:
@@ -29,10 +32,6 @@ class Choice(Generic[T]):
             if remaining < 0:
                 return option
         return self.last
-
-
-def read_word_lists() -> dict[str, frozenset[str]]:
-    return {name: frozenset(" ".join(cells).split()) for name, cells in _entries("word_lists.txt")}
 
 
 def read_choices(name: str) -> dict[str, Choice[str]]:
@@ -57,4 +56,6 @@ def _entries(name: str) -> Iterator[tuple[str, list[str]]]:
     yield from entries.items()
 
 
-WORD_LISTS = read_word_lists()
+WORD_LISTS = {
+    name: frozenset(" ".join(cells).split()) for name, cells in _entries("word_lists.txt")
+}

@@ -1,5 +1,6 @@
 """Which clauses of a sentence could be said on their own, and what may change in each."""
 
+from itertools import zip_longest
 from typing import NamedTuple
 
 from persenrich.enrich.clauses import Clause
@@ -26,30 +27,28 @@ Group = list[Plan]  # clauses that need each other, and so stay in one utterance
 def group_clauses(clauses: list[Clause]) -> list[Group]:
     """اگر بیایی می‌روم is one group; آمد و رفت 'came and went' is two."""
     groups: list[Group] = []
-    for at, clause in enumerate(clauses):
-        following = clauses[at + 1] if at + 1 < len(clauses) else None
+    may_open = True
+    for clause, following in zip_longest(clauses, clauses[1:]):
         is_joined = following is not None and not _can_part(clause, following)
-        has_dependent = is_joined and not _is_subordinate(clause)
-        sound = is_sound(clause)
+        is_main, sound = not _is_subordinate(clause), is_sound(clause)
         plan = Plan(
             clause,
-            sound,
-            sound and can_be_personal(clause) and not _is_reciprocal(clause),
-            not _is_subordinate(clause),
-            has_dependent,
-            is_joined and following is not None and following.words()[0].text == "که",
+            is_sound=sound,
+            is_personal=sound and can_be_personal(clause) and not _is_reciprocal(clause),
+            is_main=is_main,
+            has_dependent=is_joined and is_main,
+            has_antecedent=is_joined and following.words()[0].text == "که",
         )
-        has_main = bool(groups) and any(earlier.is_main for earlier in groups[-1])
-        if has_main and _can_part(clauses[at - 1], clause):
-            groups.append([plan])
-        else:
-            groups[-1:] = [[*(groups[-1] if groups else ()), plan]]
+        if may_open:
+            groups.append([])
+        groups[-1].append(plan)
+        may_open = not is_joined and any(each.is_main for each in groups[-1])
     return groups
 
 
 def _can_part(clause: Clause, following: Clause) -> bool:
-    form = clause.verb.verb if clause.verb else None
-    next_form = following.verb.verb if following.verb else None
+    form = clause.known_form
+    next_form = following.known_form
     if not (clause.verb and form and next_form):
         return False
     if form.tense == "perfect" and clause.verb.text.endswith("ه"):

@@ -21,7 +21,7 @@ from persenrich.enrich.nominals import (
     with_object_marker,
     with_plural,
 )
-from persenrich.enrich.tables import WORD_LISTS
+from persenrich.enrich.tables import WORD_LISTS, Choice
 from persenrich.text import lexicon, spell
 from persenrich.text.verbs import EXISTS, Verb, analyze_verb, forms_of, person_of
 
@@ -123,16 +123,16 @@ def _verb_forms(verb: Verb) -> Forms:
             yield text, share * part
             if verb.past not in _NO_OBJECT and share * part > _RAREST_HOST:
                 for owner, rate in ((2, 0.04), (1, 0.008), (5, 0.008), (4, 0.003)):
-                    yield from _scaled(with_clitic(text, owner).options, share * part * rate)
+                    yield from _single_words(with_clitic(text, owner), share * part * rate)
 
 
 def _noun_forms(stem: str) -> Forms:
     yield stem, 0.25
     yield _indefinite(stem), 0.08
-    yield from _scaled(with_copula(stem, 2).options, 0.07)
-    yield from _scaled(with_object_marker(stem).options, 0.15)
+    yield from _single_words(with_copula(stem, 2), 0.07)
+    yield from _single_words(with_object_marker(stem), 0.15)
     yield with_definite(stem), 0.01
-    yield from _scaled(with_also(stem).options, 0.02)
+    yield from _single_words(with_also(stem), 0.02)
     yield from _owned(stem, 0.42)
     for plural, part in with_plural(stem).options:
         yield plural, part * 0.09
@@ -144,10 +144,10 @@ def _noun_forms(stem: str) -> Forms:
 def _adjective_forms(stem: str) -> Forms:
     yield stem, 0.25
     yield _indefinite(stem), 0.15
-    yield from _scaled(with_copula(_indefinite(stem), 2).options, 0.04)
+    yield from _single_words(with_copula(_indefinite(stem), 2), 0.04)
     yield spell(stem + "\u200cتر"), 0.04
     for person, rate in enumerate((0.08, 0.03, 0.35, 0.02, 0.015, 0.04)):
-        yield from _scaled(with_copula(stem, person).options, rate)
+        yield from _single_words(with_copula(stem, person), rate)
     yield from _owned(stem, 0.2)
 
 
@@ -155,8 +155,8 @@ def _owned(host: str, share: float) -> Forms:
     for owner, rate in enumerate(_OWNERS):
         for text, part in with_clitic(host, owner).options:
             yield text, share * rate * part
-            yield from _scaled(with_object_marker(text).options, share * rate * part * 0.35)
-            yield from _scaled(with_copula(text, 2).options, share * rate * part * 0.04)
+            yield from _single_words(with_object_marker(text), share * rate * part * 0.35)
+            yield from _single_words(with_copula(text, 2), share * rate * part * 0.04)
 
 
 def _indefinite(stem: str) -> str:
@@ -165,5 +165,5 @@ def _indefinite(stem: str) -> str:
     return stem + ("یی" if stem[-1] in "او" else "ی")
 
 
-def _scaled(options: tuple[tuple[str, float], ...], factor: float) -> Forms:
-    return ((text, share * factor) for text, share in options if " " not in text)
+def _single_words(choice: Choice[str], factor: float) -> Forms:
+    return (form for form in choice.scaled(factor) if " " not in form[0])

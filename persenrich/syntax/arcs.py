@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asr.jit import kernel
+from persenrich.syntax.crf import argmax
 from persenrich.syntax.lstm import Floats, Indices, Layout
 
 _DISTANCE_STEPS = (1, 2, 3, 4, 6, 9, 14)
@@ -71,12 +72,12 @@ def best_heads(scores: Floats, layout: Layout) -> Indices:
     The best heads are kept when they make a tree, crossing arcs and all. Otherwise the best
     projective tree is taken.
     """
-    heads = np.empty(layout.lengths.sum(), np.int64)
+    heads = np.empty(layout.starts[-1] + layout.lengths[-1], np.int64)
     for sentence in range(len(layout.starts)):
         start, length = layout.starts[sentence], layout.lengths[sentence]
         chosen = heads[start : start + length]
         for word in range(length):
-            chosen[word] = scores[sentence, word, :length].argmax()
+            chosen[word] = argmax(scores[sentence, word, :length])
         if not _is_tree(chosen):
             _eisner(scores[sentence], chosen)
         chosen += start

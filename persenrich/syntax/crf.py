@@ -2,8 +2,18 @@
 
 import numpy as np
 
-from asr.jit import kernel
+from asr.jit import bare_kernel, kernel
 from persenrich.syntax.lstm import Floats, Indices, Layout
+
+
+@bare_kernel
+def argmax(values: Floats) -> int:
+    """Cached code that uses Numba's own `argmax` or `max` takes 0.3 s to load, for SciPy."""
+    best = 0
+    for at in range(1, len(values)):
+        if values[at] > values[best]:
+            best = at
+    return best
 
 
 @kernel
@@ -14,13 +24,14 @@ def best_labels(scores: Floats, transitions: Floats, layout: Layout) -> Indices:
     best = scores.copy()
     reach = np.empty(size, np.float32)
     # No label further than this behind the leader can be on the best path.
-    margin = transitions.max() - transitions.min()
+    links = transitions.ravel()
+    margin = links[argmax(links)] - links[argmax(-links)]
     for sentence in range(len(layout.starts)):
         start = layout.starts[sentence]
         last = start + layout.lengths[sentence] - 1
         best[start] += transitions[size]
         for row in range(start, last):
-            floor = best[row].max() - margin
+            floor = best[row, argmax(best[row])] - margin
             reach[:] = -np.inf
             for old in range(size):
                 score = best[row, old]
@@ -29,11 +40,11 @@ def best_labels(scores: Floats, transitions: Floats, layout: Layout) -> Indices:
                         reach[new] = max(reach[new], score + transitions[old, new])
             for new in range(size):
                 best[row + 1, new] += reach[new]
-        labels[last] = best[last].argmax()
+        labels[last] = argmax(best[last])
         for row in range(last - 1, start - 1, -1):
             for old in range(size):
                 reach[old] = best[row, old] + transitions[old, labels[row + 1]]
-            labels[row] = reach.argmax()
+            labels[row] = argmax(reach)
     return labels
 
 
