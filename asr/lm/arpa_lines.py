@@ -1,9 +1,9 @@
-"""The kernel that parses the n-gram lines of an ARPA file."""
+"""The kernels that parse the n-gram lines of an ARPA file."""
 
 import numpy as np
 
 from asr.jit import bare_kernel, kernel
-from asr.lm.table import LOG_ZERO, Bytes, Floats, Ints
+from asr.lm.table import LOG_ZERO, Bytes, Flags, Floats, Ints
 from asr.lm.word_index import NEWLINE, WordIndex, find_word, is_space
 
 PROBLEMS = (
@@ -59,6 +59,20 @@ def parse_lines(
         at += 1
         line += 1
     return size, line, _FINE
+
+
+@kernel
+def keep_wanted(rows: Ints, wanted: Flags) -> int:
+    """Move the rows whose words are all `wanted` to the front, and return how many there are."""
+    size = 0
+    for row in range(len(rows)):
+        is_wanted = True
+        for column in range(rows.shape[1] - 1):
+            is_wanted &= wanted[rows[row, column]]
+        for column in range(rows.shape[1]):
+            rows[size, column] = rows[row, column]
+        size += is_wanted
+    return size
 
 
 @bare_kernel

@@ -1,22 +1,20 @@
 """Reading ARPA files, ours and other toolkits'."""
 
-import codecs
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from functools import partial
-from itertools import chain
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from asr.errors import InputError
 from asr.files import PathLike, open_binary
 from asr.jit import kernel
-from asr.lm.arpa_lines import PROBLEMS, parse_lines
+from asr.lm.arpa_lines import PROBLEMS, keep_wanted, parse_lines
+from asr.lm.arpa_sections import Piece, damaged, open_sections
 from asr.lm.table import (
     BEGIN,
     LOG_ZERO,
     SPECIAL_WORDS,
+    Flags,
     Floats,
     Ints,
     NgramModel,
@@ -24,51 +22,44 @@ from asr.lm.table import (
     spell_nodes,
 )
 from asr.lm.trie import Run, Trie, build_trie, keep_run, make_run
-from asr.lm.word_index import NEWLINE, WordIndex, index_words, read_blocks
+from asr.lm.word_index import WordIndex, index_words
 from asr.lm.workspace import DEFAULT_MEMORY, Workspace
 from asr.progress import track
-
-_MAX_ORDER = 20
-_DATA_LINE = re.compile(rb"^[ \t]*\\data\\[ \t\r]*\n", re.MULTILINE | re.IGNORECASE)
-_COUNT_LINE = re.compile(rb"\s*ngram\s+(\d{1,12})\s*=\s*(\d{1,18})\s*", re.IGNORECASE)
-
-
-class _Piece(NamedTuple):
-    """Whole lines of one section. The header counts as order 0."""
-
-    order: int
-    first_line: int
-    lines: int
-    text: bytes
 
 
 class _Parsed(NamedTuple):
     order: int
     first_line: int
+    ngrams: int  # Wanted or not.
     run: Run  # Its last column is the line number.
     numbers: Floats  # Per line: the log-probability and the backoff.
 
 
-def read_arpa(path: PathLike, *, memory: int | str = DEFAULT_MEMORY) -> NgramModel:
+def read_arpa(
+    path: PathLike, *, memory: int | str = DEFAULT_MEMORY, only_words: Set[str] | None = None
+) -> NgramModel:
     """The model in a plain or compressed ARPA file.
 
     A prefix or suffix that the file lacks, as after SRILM's pruning, is added with the probability
     that backing off gives it. A missing `<unk>`, `<s>` or `</s>` gets none.
+    With `only_words` it is just the part that scores text of those words, which is quicker to read.
     """
     space = Workspace(memory)
     with open_binary(path) as stream:
-        counts, words, pieces = _open_sections(path, stream)
-        parse = partial(_parse, path, len(counts), index_words(words))
+        counts, words, pieces = open_sections(path, stream)
+        wanted = np.array([True, *(only_words is None or word in only_words for word in words)])
+        wanted[: 1 + len(SPECIAL_WORDS)] = True
+        parse = partial(_parse, path, len(counts), index_words(words), wanted)
         runs, numbers = [], {}
         found, end_lines = [0] * len(counts), [0] * len(counts)
         for piece in track(space.threads.map(parse, pieces), f"reading blocks of {path}"):
             runs.append(keep_run(piece.run, space))
             numbers[piece.first_line] = space.keep(piece.numbers)
-            found[piece.order - 1] += len(piece.run.rows)
+            found[piece.order - 1] += piece.ngrams
             end_lines[piece.order - 1] = piece.first_line + len(piece.numbers)
     for order, (declared, got, line) in enumerate(zip(counts, found, end_lines, strict=True), 1):
         if declared != got:
-            raise _error(path, line, f"the header promises {declared} {order}-grams, not {got}")
+            raise damaged(path, line, f"the header promises {declared} {order}-grams, not {got}")
 
     words = [*SPECIAL_WORDS, *words[len(SPECIAL_WORDS) :]]
     trie = build_trie(runs.copy(), words, len(counts), space)
@@ -83,115 +74,30 @@ def read_arpa(path: PathLike, *, memory: int | str = DEFAULT_MEMORY) -> NgramMod
     return trie.model
 
 
+def read_arpa_counts(path: PathLike) -> list[int]:
+    """The n-grams of each order, as the header gives them."""
+    with open_binary(path) as stream:
+        return open_sections(path, stream)[0]
+
+
 def read_arpa_words(path: PathLike) -> list[str]:
     """The vocabulary, from the head of the file alone."""
     with open_binary(path) as stream:
-        return _open_sections(path, stream)[1][len(SPECIAL_WORDS) :]
+        return open_sections(path, stream)[1][len(SPECIAL_WORDS) :]
 
 
-def _error(path: PathLike, line: int, cause: str) -> InputError:
-    return InputError(f"{path}, line {line}: {cause}; write or copy this ARPA file again")
-
-
-def _open_sections(
-    path: PathLike, stream: IO[bytes]
-) -> tuple[list[int], list[str], Iterator[_Piece]]:
-    """The declared counts, the words, and every piece after the header."""
-    pieces = _split_sections(path, stream)
-    head = []
-    for piece in pieces:
-        head.append(piece)
-        if piece.order > 1:
-            break
-    counts = _parse_header(path, [piece for piece in head if piece.order == 0])
-    words = _list_words(path, [piece for piece in head if piece.order == 1])
-    body = chain((piece for piece in head if piece.order > 0), pieces)
-    return counts, words, _check_orders(path, body, len(counts))
-
-
-def _split_sections(path: PathLike, stream: IO[bytes]) -> Iterator[_Piece]:
-    blocks = read_blocks(stream)
-    first = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
-    if not (data := _DATA_LINE.search(first)):
-        raise InputError(f"{path}, line 1: no \\data\\ line follows; give an ARPA file in UTF-8")
-    order, line = 0, first.count(b"\n", 0, data.end()) + 1
-    for block in chain([first[data.end() :]], blocks):
-        for text, heading in _split_at_headings(block):
-            lines = np.count_nonzero(np.frombuffer(text, np.uint8) == NEWLINE)
-            yield _Piece(order, line, lines, text)
-            line += lines
-            if heading == b"\\end\\" and order > 0:
-                return
-            if heading:
-                order += 1
-                if heading != b"\\%d-grams:" % order:
-                    raise _error(path, line, f"expected \\{order}-grams: or \\end\\")
-                line += 1
-    raise _error(path, line - 1, "the file is cut short here, before \\end\\")
-
-
-def _split_at_headings(block: bytes) -> Iterator[tuple[bytes, bytes]]:
-    """Stretches of lines, each with the heading that ends it, which for the last is empty."""
-    start = end = 0
-    while (mark := block.find(b"\\", end)) >= 0:
-        line_start, end = block.rfind(b"\n", 0, mark) + 1, block.index(b"\n", mark) + 1
-        if not block[line_start:mark].strip():
-            yield block[start:line_start], block[mark:end].strip().lower()
-            start = end
-    yield block[start:], b""
-
-
-def _check_orders(path: PathLike, pieces: Iterator[_Piece], declared: int) -> Iterator[_Piece]:
-    for piece in pieces:
-        if piece.order > declared:
-            raise _error(path, piece.first_line - 1, f"the header has no {piece.order}-grams")
-        yield piece
-    if piece.order < declared:
-        line = piece.first_line + piece.lines
-        raise _error(path, line, f"the {piece.order + 1}-grams that the header lists are missing")
-
-
-def _filled_lines(pieces: list[_Piece]) -> Iterator[tuple[int, bytes]]:
-    for piece in pieces:
-        for number, line in enumerate(piece.text.split(b"\n"), piece.first_line):
-            if line.strip():
-                yield number, line
-
-
-def _parse_header(path: PathLike, pieces: list[_Piece]) -> list[int]:
-    counts: list[int] = []
-    for number, line in _filled_lines(pieces):
-        match = _COUNT_LINE.fullmatch(line)
-        if not match or int(match[1]) != len(counts) + 1:
-            raise _error(path, number, f"expected ngram {len(counts) + 1}=COUNT or \\1-grams:")
-        if len(counts) == _MAX_ORDER:
-            raise InputError(f"{path}, line {number}: orders above {_MAX_ORDER} are not read")
-        counts.append(int(match[2]))
-    if not counts:
-        raise _error(path, pieces[0].first_line, "expected ngram 1=COUNT")
-    return counts
-
-
-def _list_words(path: PathLike, pieces: list[_Piece]) -> list[str]:
-    """The unigrams' words as the file spells them, special ones first."""
-    words: dict[str, None] = {}
-    for number, line in _filled_lines(pieces):
-        try:
-            words.update((word.decode(), None) for word in line.split()[1:2])
-        except UnicodeError:
-            raise InputError(f"{path}, line {number}: not UTF-8; convert it with iconv") from None
-    unknown = "<UNK>" if "<UNK>" in words and "<unk>" not in words else "<unk>"
-    return list({**dict.fromkeys([unknown, *SPECIAL_WORDS[1:]]), **words})
-
-
-def _parse(path: PathLike, top_order: int, index: WordIndex, piece: _Piece) -> _Parsed:
+def _parse(
+    path: PathLike, top_order: int, index: WordIndex, wanted: Flags, piece: Piece
+) -> _Parsed:
     rows = np.zeros((piece.lines, top_order + 1), np.int32)
     numbers = np.zeros((piece.lines, 2), np.float32)
     data = np.frombuffer(piece.text, np.uint8)
-    size, line, problem = parse_lines(data, index, piece.order, piece.first_line, rows, numbers)
+    order, first_line = piece.order, piece.first_line
+    size, line, problem = parse_lines(data, index, order, first_line, rows, numbers)
     if problem:
-        raise _error(path, piece.first_line + line, PROBLEMS[problem])
-    return _Parsed(piece.order, piece.first_line, make_run(rows[:size]), numbers)
+        raise damaged(path, first_line + line, PROBLEMS[problem])
+    kept = size if order == 1 or wanted.all() else keep_wanted(rows[:size], wanted)
+    return _Parsed(order, first_line, size, make_run(rows[:kept]), numbers)
 
 
 def _missing_suffixes(model: NgramModel, space: Workspace) -> Iterator[Run]:
@@ -217,7 +123,7 @@ def _set_numbers(path: PathLike, trie: Trie, by_line: Floats, space: Workspace) 
     table.log_prob[model.nodes(1).stop :] = np.nan
     for row in space.run(_fill_numbers, slice(0, len(nodes)), nodes, lines, by_line, table):
         if row:
-            raise _error(path, lines[row], f"the n-gram of line {lines[row - 1]} is listed again")
+            raise damaged(path, lines[row], f"the n-gram of line {lines[row - 1]} is listed again")
     if table.log_prob[BEGIN + 1] == 0:  # As lmplz writes it, though <s> is never predicted.
         table.log_prob[BEGIN + 1] = LOG_ZERO
     for order in range(1, model.order):

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import tempfile
+from collections.abc import Set
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +14,14 @@ import numpy as np
 from asr.errors import InputError
 from asr.files import PathLike, open_binary, read_lines
 from asr.lm.archive import read_archive, write_archive
-from asr.lm.arpa_reader import read_arpa, read_arpa_words
+from asr.lm.arpa_reader import read_arpa, read_arpa_counts, read_arpa_words
 from asr.lm.arpa_writer import write_arpa
 from asr.lm.table import KENLM_ORDERS, SPECIAL_WORDS, NgramModel, NgramTable
 from asr.lm.workspace import DEFAULT_MEMORY
 from asr.outputs import atomic_path, write_text
 
 _FORMAT_VERSION = 1
+_KIND = "an n-gram model"
 _KENLM_MAGIC, _ZIP_MAGIC = b"mmap lm ", b"PK\3\4"
 _BINARY_LAYOUTS = {".bin": "probing", ".binary": "probing", ".klm": "probing", ".trie": "trie"}
 _BUILT_PROGRAMS = Path(__file__).resolve().parents[2] / ".tools" / "bin"
@@ -47,13 +49,15 @@ def check_writable(path: PathLike) -> None:
         find_program("build_binary")
 
 
-def read_model(path: PathLike, *, memory: int | str = DEFAULT_MEMORY) -> NgramModel:
-    """The model in an ARPA or npz file, whatever its name."""
+def read_model(
+    path: PathLike, *, memory: int | str = DEFAULT_MEMORY, only_words: Set[str] | None = None
+) -> NgramModel:
+    """The model in an ARPA or npz file, whatever its name. See `read_arpa` for `only_words`."""
     if is_kenlm_binary(path):
         raise InputError(f"{path}: a KenLM binary does not list its n-grams; give its ARPA file")
     if _starts_with(path, _ZIP_MAGIC):
-        return read_archive(path, _FORMAT_VERSION, "an n-gram model", _checked_model)
-    return read_arpa(path, memory=memory)
+        return read_archive(path, _FORMAT_VERSION, _KIND, _checked_model)
+    return read_arpa(path, memory=memory, only_words=only_words)
 
 
 def is_kenlm_binary(path: PathLike) -> bool:
@@ -67,6 +71,14 @@ def read_words(path: PathLike) -> list[str]:
     if _starts_with(path, _ZIP_MAGIC):
         return list(read_model(path).words[len(SPECIAL_WORDS) :])
     return read_arpa_words(path)
+
+
+def read_counts(path: PathLike) -> list[int]:
+    """The n-grams of each order in an ARPA or npz file, without reading them."""
+    if not _starts_with(path, _ZIP_MAGIC):
+        return read_arpa_counts(path)
+    counts = read_archive(path, _FORMAT_VERSION, _KIND, lambda _, stored: stored["counts"])
+    return list(map(int, counts))
 
 
 def load_kenlm(path: PathLike) -> Any:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
@@ -18,10 +19,12 @@ from asr.score.wordings import (
     joined,
     letters,
     pieces,
+    spacings,
 )
 
 CORRECT, SUBSTITUTION, DELETION, INSERTION = "CSDI"
 MAX_CELLS = 150_000_000  # Of four bytes each: 12,000 words a side, or over an hour of speech.
+_JOINERS_TO_TRY = 7  # Up to here, trying every spelling is quicker than a search.
 _KINDS = {"equal": CORRECT, "replace": SUBSTITUTION, "delete": DELETION, "insert": INSERTION}
 
 
@@ -96,8 +99,12 @@ def count_letters(reference: Wordings, hypothesis: Wordings, joiner: str = "") -
     """Edits of letters and spaces, against the closest wording of the reference."""
     said, heard = " ".join(first_words(reference)), " ".join(first_words(hypothesis))
     length = len(joined(said, joiner))
-    if not has_alternatives(reference) and (not joiner or joiner not in said + heard):
+    joiners = (said + heard).count(joiner) if joiner else 0
+    if not has_alternatives(reference) and not joiners:
         return _count_edits(said, heard, length)
+    if not has_alternatives(reference) and joiners <= _JOINERS_TO_TRY:
+        pairs = product(spacings(said, joiner), spacings(heard, joiner))
+        return _count_edits(*min(pairs, key=lambda pair: Levenshtein.distance(*pair)), length)
     if len(" ".join(all_words(reference))) * len(heard) <= MAX_CELLS:
         return _count_edits(*_closest_spellings(reference, hypothesis, joiner), length)
     # Too long to search letter by letter: keep the wording that suits the words best.

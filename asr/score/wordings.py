@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from itertools import combinations
+from itertools import combinations, product
 from typing import NamedTuple
 
 from asr.errors import InputError
@@ -68,6 +68,12 @@ def has_alternatives(wordings: Wordings) -> bool:
 
 def joined(word: str, joiner: str) -> str:
     return word.replace(joiner, "") if joiner else word
+
+
+def spacings(text: str, joiner: str) -> list[str]:
+    """The text with each joiner written as nothing or as a space, in every way."""
+    first, *parts = text.split(joiner)
+    return ["".join(each) for each in product([first], *((part, " " + part) for part in parts))]
 
 
 def pieces(word: str, joiner: str, wanted: Collection[str]) -> list[Arc]:

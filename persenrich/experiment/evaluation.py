@@ -34,10 +34,12 @@ class Evaluation:
 
     def measure(self, name: str, model: LanguageModel) -> SystemResult:
         measured = {each.test_set: each for each in self._recognize(model)}
-        for test_set, sentences in self._all_texts.items():
+        texts = self._all_texts
+        perplexities = model.perplexities(list(texts.values()))
+        for (test_set, sentences), perplexity in zip(texts.items(), perplexities, strict=True):
             measured[test_set] = replace(
                 measured.get(test_set, Measurement(test_set)),
-                perplexity=model.perplexity(sentences),
+                perplexity=perplexity,
                 overlap=model.overlap(sentences),
             )
         has_baseline = model.corpus and not isinstance(model.settings.recipe, Baseline)

@@ -1,9 +1,9 @@
 """From a corpus and a recipe to a language model."""
 
 import logging
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -11,56 +11,23 @@ from asr import lm
 from asr.digests import file_digest
 from asr.errors import InputError
 from asr.files import PathLike, format_suffix
-from asr.lm.estimation import check_order
 from persenrich import enrich
 from persenrich.enrich import PaperRecipe, SpeechRecipe
 from persenrich.experiment.cache import fingerprint
 from persenrich.experiment.corpus import Corpus, Text
+from persenrich.experiment.lm_settings import Baseline, External, LmSettings
 from persenrich.experiment.sentences import Enriched, Plain, TrainingSentences
 from persenrich.experiment.trees import ShardParser
 from persenrich.experiment.versions import code_version
 from persenrich.experiment.workspace import Workspace
-from persenrich.syntax import ParserSettings
 from persenrich.text import ZWNJ
+
+__all__ = ["Baseline", "External", "LanguageModel", "LmSettings"]
 
 _log = logging.getLogger(__name__)
 _MODEL_SUFFIXES = (".arpa", ".lm", ".npz", ".bin", ".binary", ".klm", ".trie")
 _PLAIN_SUFFIXES = ("", ".txt", ".text", ".norm", ".normalized", ".tok", ".fa")
 _MODEL_FILE = "model.npz"
-
-
-@dataclass(frozen=True)
-class Baseline:
-    """Modified Kneser-Ney on the normalised sentences."""
-
-
-@dataclass(frozen=True)
-class External:
-    """A model that was built elsewhere."""
-
-    path: str  # ARPA, gzipped or not, or a KenLM binary
-
-
-@dataclass(frozen=True)
-class LmSettings:
-    recipe: Baseline | PaperRecipe | SpeechRecipe | External = field(default_factory=SpeechRecipe)
-    order: int = 3
-    parser: ParserSettings = field(default_factory=ParserSettings)
-    seed: int = 0
-    min_counts: tuple[float, ...] = ()  # for each order, the count that an n-gram needs
-    max_ngrams: int | None = None
-    max_words: int | None = None
-    mix: tuple[Text, ...] = ()  # more text, or ARPA files, to interpolate with
-    mix_weights: tuple[float, ...] = ()  # of each in `mix`; the main model gets the rest
-    dev: Text | None = None  # fits the weights, and adds the baseline to an enriched model
-
-    def __post_init__(self) -> None:
-        check_order(self.order)
-        if weights := self.mix_weights:
-            if len(weights) != len(self.mix) or not (min(weights) >= 0 and sum(weights) <= 1):
-                raise InputError("give mix_weights= one share for each of mix=, with a sum up to 1")
-            if self.dev:
-                raise InputError("dev= fits the weights; give it or mix_weights=, not both")
 
 
 class Summary(TypedDict):
@@ -110,8 +77,8 @@ class LanguageModel:
 
     @cached_property
     def summary(self) -> Summary:
-        cache = self.workspace.cache
-        return cache.value("scores", fingerprint("summary", self.key), self._summarise)
+        key = fingerprint("summary", self.key)
+        return self.workspace.cache.value("scores", key, self._summarise)
 
     def check(self) -> None:
         """Read the inputs now, so that a fault in them is found before any long work."""
@@ -127,11 +94,25 @@ class LanguageModel:
         return self._pruned(lm.mix(models, self._weights(models), memory=self.workspace.memory))
 
     def perplexity(self, sentences: list[str]) -> lm.Perplexity:
-        def measure() -> dict[str, Any]:
-            return vars(lm.measure_perplexity(self._loaded or self.path, sentences))
+        return self.perplexities([sentences])[0]
 
-        key = fingerprint("perplexity", self.key, sentences)
-        return lm.Perplexity(**self.workspace.cache.value("scores", key, measure))
+    def perplexities(self, texts: Sequence[list[str]]) -> list[lm.Perplexity]:
+        """Of several texts, for which the model is read at most once."""
+
+        @cache
+        def scorer() -> lm.NgramModel | Path:
+            if lm.is_kenlm_binary(self.path):
+                return self.path
+            words = {word for text in texts for word in lm.encode_sentences(text).words}
+            return lm.read_model(self.path, memory=self.workspace.memory, only_words=words)
+
+        def stored(text: list[str]) -> dict[str, Any]:
+            key = fingerprint("perplexity", self.key, text)
+            return self.workspace.cache.value(
+                "scores", key, lambda: vars(lm.measure_perplexity(scorer(), text))
+            )
+
+        return [lm.Perplexity(**stored(text)) for text in texts]
 
     def overlap(self, sentences: list[str]) -> float | None:
         """The percentage of `sentences` that are in the corpus word for word."""
@@ -215,15 +196,10 @@ class LanguageModel:
 
         return self.workspace.cache.folder("models", self.key, store)
 
-    @cached_property
-    def _loaded(self) -> lm.NgramModel | None:
-        """None for a KenLM binary, which only KenLM reads."""
-        return None if lm.is_kenlm_binary(self.path) else lm.read_model(self.path)
-
     def _summarise(self) -> Summary:
-        if self._loaded is None:
+        if lm.is_kenlm_binary(self.path):
             return Summary(order=lm.load_kenlm(self.path).order, ngrams=[], rules={})
-        counts = list(self._loaded.counts)
+        counts = lm.read_counts(self.path)
         is_enriched = not isinstance(self.settings.recipe, Baseline | External)
         rules = self._sentences.rule_counts() if is_enriched else {}
         return Summary(order=len(counts), ngrams=counts, rules=rules)

@@ -34,6 +34,9 @@ _HAMZA_FOR_YEH = re.compile("(?<=[او])(?<!اسرا)(?<!سو)ئ(?=ی)")
 _DOUBLED_GLIDE = re.compile(f"می{ZWNJ}?ی(?=ا(?:ر?(?:م|ی|یم|ین|ید|ن)|د|ره)$)")  # می‌یاد for میاد
 _RIVAL_HAMZAS = {"رییس": "رئیس", "مساله": "مسئله", "مسوول": "مسئول", "هیات": "هیئت"}
 _RIVAL_HAMZA = re.compile("^(?:" + "|".join(_RIVAL_HAMZAS) + ")")
+_MAY_BE_MISSPELT = re.compile(
+    "|".join(each.pattern for each in (_STRETCHED, _HAMZA_FOR_YEH, _DOUBLED_GLIDE, _RIVAL_HAMZA))
+)
 
 _PREVERBS = frozenset(("بر", "در", "باز", "فرا", "فرو", "وا", "ور"))
 _DURATIVES = frozenset(("می", "نمی", *(p + m for p in _PREVERBS for m in ("می", "نمی"))))
@@ -56,10 +59,12 @@ def spell(token: str) -> str:
 
 
 def _respell(word: str) -> str:
-    word = _WRITTEN_EZAFE.sub("", _IDLE_HALF_SPACE.sub("", word))
-    word = _HAMZA_FOR_YEH.sub("ی", _STRETCHED.sub(r"\1", word))
-    word = _DOUBLED_GLIDE.sub("می", word)
-    word = _RIVAL_HAMZA.sub(lambda match: _RIVAL_HAMZAS[match[0]], word)
+    if ZWNJ in word or "ء" in word:
+        word = _WRITTEN_EZAFE.sub("", _IDLE_HALF_SPACE.sub("", word))
+    if _MAY_BE_MISSPELT.search(word):
+        word = _HAMZA_FOR_YEH.sub("ی", _STRETCHED.sub(r"\1", word))
+        word = _DOUBLED_GLIDE.sub("می", word)
+        word = _RIVAL_HAMZA.sub(lambda match: _RIVAL_HAMZAS[match[0]], word)
     letters = word.replace(ZWNJ, "")
     if not 2 < len(letters) <= _LONGEST_WORD or letters.isascii():
         return word

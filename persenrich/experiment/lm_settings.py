@@ -1,0 +1,43 @@
+"""What a user can choose about a language model."""
+
+from dataclasses import dataclass, field
+
+from asr.errors import InputError
+from asr.lm.estimation import check_order
+from persenrich.enrich import PaperRecipe, SpeechRecipe
+from persenrich.experiment.corpus import Text
+from persenrich.syntax import ParserSettings
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """Modified Kneser-Ney on the normalised sentences."""
+
+
+@dataclass(frozen=True)
+class External:
+    """A model that was built elsewhere."""
+
+    path: str  # ARPA, gzipped or not, or a KenLM binary
+
+
+@dataclass(frozen=True)
+class LmSettings:
+    recipe: Baseline | PaperRecipe | SpeechRecipe | External = field(default_factory=SpeechRecipe)
+    order: int = 3
+    parser: ParserSettings = field(default_factory=ParserSettings)
+    seed: int = 0
+    min_counts: tuple[float, ...] = ()  # for each order, the count that an n-gram needs
+    max_ngrams: int | None = None
+    max_words: int | None = None
+    mix: tuple[Text, ...] = ()  # more text, or ARPA files, to interpolate with
+    mix_weights: tuple[float, ...] = ()  # of each in `mix`; the main model gets the rest
+    dev: Text | None = None  # fits the weights, and adds the baseline to an enriched model
+
+    def __post_init__(self) -> None:
+        check_order(self.order)
+        if weights := self.mix_weights:
+            if len(weights) != len(self.mix) or not (min(weights) >= 0 and sum(weights) <= 1):
+                raise InputError("give mix_weights= one share for each of mix=, with a sum up to 1")
+            if self.dev:
+                raise InputError("dev= fits the weights; give it or mix_weights=, not both")
