@@ -76,11 +76,13 @@ codecs.register_error("asr.nul", lambda error: ("\0", getattr(error, "end", 0)))
 
 
 def read_json(path: PathLike) -> Any:
-    with open_binary(path) as stream:
-        try:
+    try:
+        with Path(path).open("rb") as stream:
             return json.load(stream)
-        except (ValueError, RecursionError):
-            raise InputError(f"{path}: not valid JSON; save or download it again") from None
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}; check the path") from None
+    except (ValueError, RecursionError):
+        raise InputError(f"{path}: not valid JSON; save or download it again") from None
 
 
 def read_json_lines(

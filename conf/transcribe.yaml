@@ -16,6 +16,6 @@ defaults:
   - _self_
 
 audio: ???  # audio files, folders or manifests
-out: "-"  # a .jsonl file, an .srt file for one recording, or standard output
+out: "-"  # a .jsonl file, bare lines in a .txt, an .srt for one recording, or standard output
 word_times: false  # add each word's start and end, in seconds
 nbest: 1  # above 1, add this many hypotheses with their acoustic and LM scores

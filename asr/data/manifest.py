@@ -14,24 +14,30 @@ from asr.files import PathLike, format_suffix, read_json_lines
 from asr.tables import read_table
 
 # The names of each field, best first.
-_AUDIO = ("audio_filepath", "audio", "path", "wav", "wav_filename", "file_name", "filename", "file")
-TEXT_FIELDS = ("text", "sentence", "transcript", "transcription")
+_AUDIO = (
+    *("audio_filepath", "audio", "path", "wav", "wav_filename", "file_name", "filename", "file"),
+    *("audio_path", "audio_file", "audio path", "audio file", "file name", "file path"),
+)
+TEXT_FIELDS = ("text", "sentence", "transcript", "transcription", "متن")
 _SPEAKER = ("speaker", "speaker_id", "client_id")
 _ID = ("id", "utt_id", "utterance_id")
+KNOWN_FIELDS = frozenset((*_AUDIO, *TEXT_FIELDS, *_SPEAKER, *_ID))
 
 
 def read_manifest(
-    path: PathLike, encoding: str = "utf-8", *, need_text: bool = False
+    path: PathLike, encoding: str = "utf-8", *, need_text: bool = False, column: str | None = None
 ) -> list[Utterance]:
     """Read NeMo JSONL, Common Voice TSV, CSV, a Kaldi folder, a folder of clips, or one clip.
 
     An utterance without an id is named by its audio path as written, then `@offset` if it has one.
+    A row that has the field `column` takes its transcript from there.
     """
     source = Path(path)
     rows, folder = _rows(source, encoding)
+    text_fields = (column.casefold(), *TEXT_FIELDS) if column else TEXT_FIELDS
     utterances: dict[str, Utterance] = {}
     for place, row in rows:
-        utterance = _utterance(place, row, folder)
+        utterance = _utterance(place, row, folder, text_fields)
         if need_text and utterance.text is None:
             raise InputError(
                 f"{place}: no transcript; add a 'text' field, or a .txt file beside a loose clip"
@@ -73,12 +79,14 @@ def describe_row(
     return name or None, _string(place, fields, text_fields), speaker or None
 
 
-def _utterance(place: str, row: dict[str, Any], folder: Path) -> Utterance:
+def _utterance(
+    place: str, row: dict[str, Any], folder: Path, text_fields: Sequence[str]
+) -> Utterance:
     fields = _fields(row)
     audio = _string(place, fields, _AUDIO)
     if not audio or "\0" in audio:
         raise InputError(f"{place}: no audio file; name one in 'audio_filepath' or 'path'")
-    name, text, speaker = describe_row(place, row)
+    name, text, speaker = describe_row(place, row, text_fields)
     offset, duration = _segment(place, fields)
     return Utterance(name or audio, _locate(audio, folder), text, speaker, offset, duration, row)
 

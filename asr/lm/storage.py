@@ -69,7 +69,7 @@ def read_words(path: PathLike) -> list[str]:
     if is_kenlm_binary(path):
         return [word for word in _binary_words(path) if word and word not in SPECIAL_WORDS]
     if _starts_with(path, _ZIP_MAGIC):
-        return list(read_model(path).words[len(SPECIAL_WORDS) :])
+        return read_archive(path, _FORMAT_VERSION, _KIND, lambda own, _: own[len(SPECIAL_WORDS) :])
     return read_arpa_words(path)
 
 
@@ -89,6 +89,8 @@ def load_kenlm(path: PathLike) -> Any:
     config.show_progress = False
     config.arpa_complain = kenlm.ARPALoadComplain.NONE
     is_binary = is_kenlm_binary(path)
+    if not is_binary and Path(path).is_file():
+        read_counts(path)  # KenLM would take minutes and gigabytes over a large file of other text.
     try:
         return kenlm.Model(os.fsencode(path), config)
     except (OSError, UnicodeError) as error:  # The second comes from quoting bytes in the first.

@@ -19,6 +19,7 @@ from asr.score.align import (
 from asr.score.wordings import Wordings, has_alternatives, parse_wordings, plain_wording
 
 FORMAT_VERSION = 1
+MAX_UTTERANCE_CHARS = 600_000  # About twelve hours of speech. Aligning takes quadratic time.
 
 
 class Transcript(NamedTuple):
@@ -123,6 +124,7 @@ class Scorer:
         self._neutral: list[Wordings] = []
         self._strict: list[Wordings] = []
         for reference in references:
+            _check_length(reference, reference.text)
             try:
                 self._strict.append(parse_wordings(reference.text))
                 self._neutral.append(parse_wordings(reference.text, normalize))
@@ -154,9 +156,13 @@ class Scorer:
                 "give one for each, empty if nothing was recognised"
             )
 
+    def _heard(self, index: int, text: str) -> Wordings:
+        _check_length(self.references[index], text)
+        return plain_wording(self._normalize(text))
+
     def _count(self, index: int, text: str) -> Counts:
         if (index, text) not in self._counted:
-            heard = plain_wording(self._normalize(text))
+            heard = self._heard(index, text)
             try:
                 counts = count_words(self._neutral[index], heard, self._joiner, self._sclite)
             except InputError as error:
@@ -166,7 +172,7 @@ class Scorer:
 
     def _score(self, index: int, text: str) -> UtteranceScore:
         reference, said = self.references[index], self._neutral[index]
-        heard = plain_wording(self._normalize(text))
+        heard = self._heard(index, text)
         try:
             return UtteranceScore(
                 reference.id,
@@ -192,6 +198,14 @@ class _Alignment(UserList[AlignedWord]):
 
     def __getitem__(self, index: Any) -> Any:
         return self.data[index]
+
+
+def _check_length(reference: Transcript, text: str) -> None:
+    if len(text) > MAX_UTTERANCE_CHARS:
+        raise InputError(
+            f"utterance {reference.id}: over {MAX_UTTERANCE_CHARS:,} characters; "
+            "score it in shorter parts"
+        )
 
 
 def _naming(reference: Transcript, error: InputError) -> InputError:

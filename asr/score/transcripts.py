@@ -3,32 +3,71 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import chain
+from pathlib import Path
+from typing import Any
 
-from asr.data.manifest import TEXT_FIELDS, describe_row
+from asr.data.manifest import KNOWN_FIELDS, TEXT_FIELDS, describe_row, read_manifest
 from asr.errors import InputError
 from asr.files import PathLike, format_suffix, read_json_lines, read_lines
 from asr.score.scorer import Transcript
 from asr.tables import read_table
 
 _PREDICTION_FIELDS = ("pred_text", "hypothesis", "prediction")
+_ROW_SUFFIXES = (".csv", ".tsv", ".jsonl", ".json", ".ndjson")
 _TRN = re.compile(r"(.*)\(([^()\s]+)\)")
 _TRN_SPEAKER = re.compile(r"([^-_]+)[-_].")
+_ID_MARK = re.compile(r"[\d_/]|\w[-.]\w")
+_POSITION = re.compile(r"row \d+")
+
+Numbered = Iterator[tuple[int, Transcript]]
 
 
 def read_references(path: PathLike, encoding: str = "utf-8") -> list[Transcript]:
-    """Read JSONL, CSV or TSV with a `text` field, sclite's trn, or Kaldi's `text`."""
-    return _read(path, encoding, [TEXT_FIELDS])
+    """Read JSONL, CSV or TSV with a `text` field, trn, Kaldi's `text`, bare lines, or a folder."""
+    if Path(path, "text").is_file() and not Path(path, "wav.scp").exists():
+        path = Path(path, "text")
+    if Path(path).is_dir():
+        clips = read_manifest(path, encoding, need_text=True)
+        return [Transcript(clip.id, clip.text or "", clip.speaker) for clip in clips]
+    references = _read(path, encoding, [TEXT_FIELDS])
+    while format_suffix(path) not in _ROW_SUFFIXES and references and _is_blank(references[-1]):
+        references.pop()
+    return references
 
 
-def read_hypotheses(path: PathLike, encoding: str = "utf-8") -> list[Transcript]:
-    """The same formats, in which `pred_text`, if any row has it, takes the place of `text`."""
-    return _read(path, encoding, [_PREDICTION_FIELDS, TEXT_FIELDS])
+def read_hypotheses(
+    path: PathLike, encoding: str = "utf-8", column: str | None = None
+) -> list[Transcript]:
+    """The same files. The text is in `column`, else in `pred_text` if any row has it, or `text`."""
+    return _read(
+        path, encoding, [[column.casefold()]] if column else [_PREDICTION_FIELDS, TEXT_FIELDS]
+    )
+
+
+def refuse_copied_references(
+    path: PathLike, encoding: str, references: Sequence[Transcript], texts: Sequence[str]
+) -> None:
+    """A file of references with its hypotheses under an unknown name would score a WER of 0."""
+    if [each.text for each in references] != list(texts):
+        return
+    rows = [row for _, row in _rows(path, encoding, [TEXT_FIELDS, _PREDICTION_FIELDS]) or ()]
+    names = {name.strip().casefold(): name for row in rows for name in row}
+    if not names.keys().isdisjoint(_PREDICTION_FIELDS):
+        return
+    letters = set(filter(str.isalpha, "".join(texts)))
+    for name in (name for folded, name in names.items() if folded not in KNOWN_FIELDS):
+        cells = [cell for row in rows if isinstance(cell := row.get(name), str)]
+        if any(" " in cell and not letters.isdisjoint(cell) for cell in cells):
+            raise InputError(
+                f"{path}: its text is that of the references; "
+                f"name the field that has the hypotheses, such as column={name}"
+            )
 
 
 def match_by_id(references: Sequence[Transcript], hypotheses: Sequence[Transcript]) -> list[str]:
     """The hypotheses' texts in the references' order. Each side must cover the other."""
-    texts = {each.id: each.text for each in hypotheses}
     wanted = dict.fromkeys(each.id for each in references)
+    texts = {each.id: each.text for each in hypotheses if each.id in wanted or not _is_blank(each)}
     for lacking, have, others in (("hypothesis", texts, wanted), ("reference", wanted, texts)):
         if missing := [name for name in others if name not in have]:
             raise InputError(
@@ -36,6 +75,11 @@ def match_by_id(references: Sequence[Transcript], hypotheses: Sequence[Transcrip
                 "list the same ids in both files, with empty text where nothing was said"
             )
     return [texts[name] for name in wanted]
+
+
+def _is_blank(transcript: Transcript) -> bool:
+    """An empty line, which at the end of a file is no utterance."""
+    return not transcript.text and bool(_POSITION.fullmatch(transcript.id))
 
 
 def _read(path: PathLike, encoding: str, fields: Sequence[Sequence[str]]) -> list[Transcript]:
@@ -47,20 +91,23 @@ def _read(path: PathLike, encoding: str, fields: Sequence[Sequence[str]]) -> lis
                 "give each utterance one line, with an id of its own"
             )
     if not transcripts:
-        raise InputError(f"{path}: no transcripts; give JSONL, CSV, trn or Kaldi text")
+        raise InputError(f"{path}: no transcripts; give JSONL, CSV, trn, Kaldi text or bare lines")
     return list(transcripts.values())
 
 
-def _numbered(
+def _rows(
     path: PathLike, encoding: str, fields: Sequence[Sequence[str]]
-) -> Iterator[tuple[int, Transcript]]:
-    suffix = format_suffix(path)
+) -> list[tuple[int, dict[str, Any]]] | None:
+    if (suffix := format_suffix(path)) not in _ROW_SUFFIXES:
+        return None
     if suffix in (".csv", ".tsv"):
-        rows = list(read_table(path, list(chain(*fields)), encoding))
-    elif suffix in (".jsonl", ".json", ".ndjson"):
-        rows = list(read_json_lines(path, encoding))
-    else:
-        yield from _text_lines(path, encoding, suffix)
+        return list(read_table(path, list(chain(*fields)), encoding))
+    return list(read_json_lines(path, encoding))
+
+
+def _numbered(path: PathLike, encoding: str, fields: Sequence[Sequence[str]]) -> Numbered:
+    if (rows := _rows(path, encoding, fields)) is None:
+        yield from _text_lines(path, encoding)
         return
     present = {name.strip().casefold() for _, row in rows for name in row}
     names = next((names for names in fields if present.intersection(names)), fields[0])
@@ -72,15 +119,20 @@ def _numbered(
         yield number, Transcript(name or f"row {position}", text, speaker)
 
 
-def _text_lines(path: PathLike, encoding: str, suffix: str) -> Iterator[tuple[int, Transcript]]:
-    stripped = enumerate((line.strip() for line in read_lines(path, encoding)), 1)
-    lines = [(number, line) for number, line in stripped if line and not line.startswith(";;")]
-    matches = [_TRN.fullmatch(line) for _, line in lines]
-    # Kaldi text may end some lines with a remark in brackets, but these repeat.
-    is_trn = suffix == ".trn" or 2 * len({match[2] for match in matches if match}) > len(lines)
-    for (number, line), match in zip(lines, matches, strict=True):
+def _text_lines(path: PathLike, encoding: str) -> Numbered:
+    every = list(enumerate((line.strip() for line in read_lines(path, encoding)), 1))
+    lines = [(number, line) for number, line in every if line and not line.startswith(";;")]
+    for number, line in lines:
         if line.startswith('{"'):
             raise InputError(f"{path}, line {number}: this looks like JSONL; name the file .jsonl")
+    matches = [_TRN.fullmatch(line) for _, line in lines]
+    # Kaldi text may end some lines with a remark in brackets, but these repeat.
+    is_trn = 2 * len({match[2] for match in matches if match}) > len(lines)
+    is_trn |= format_suffix(path) == ".trn"
+    if not is_trn and _start_with_words([line for _, line in lines]):
+        yield from ((number, Transcript(f"row {number}", line)) for number, line in every)
+        return
+    for (number, line), match in zip(lines, matches, strict=True):
         if not is_trn:
             name, *text = line.split(maxsplit=1)
             yield number, Transcript(name, "".join(text))
@@ -91,3 +143,11 @@ def _text_lines(path: PathLike, encoding: str, suffix: str) -> Iterator[tuple[in
             raise InputError(
                 f"{path}, line {number}: no id; end each line with (speaker-utterance)"
             )
+
+
+def _start_with_words(lines: list[str]) -> bool:
+    """Ids have digits or separators. Those that are only Latin letters at least do not repeat."""
+    firsts = [line.split(maxsplit=1)[0] for line in lines]
+    words = [first for first in firsts if not _ID_MARK.search(first)]
+    is_text = not "".join(words).isascii() or len(set(words)) < len(words)
+    return 2 * len(words) > len(firsts) and is_text

@@ -123,16 +123,23 @@ class Composer:
         if override.key in groups:
             if override.key == "hydra/launcher":
                 require_extra("cluster", "hydra_plugins")
-            options = GlobalHydra.instance().config_loader().get_group_options(override.key)
+            options = _options(override.key)
             if override.value not in options:
-                return f"choose among {', '.join(options)}"
+                is_model = override.key == "lm" and Path(override.value).is_file()
+                hint = f"; for a file, write lm=external lm.path={override.value}" * is_model
+                return f"choose among {', '.join(options)}{hint}"
         elif override.key not in keys:
             return self._no_such_key(override.key, keys, groups)
+        elif "'list'" in str(cause) or "ListConfig" in str(cause):
+            return "this takes one value, not a list"
         return _first_line(cause)
 
     def _no_such_key(self, key: str, keys: set[str], groups: dict[str, str]) -> str:
         group = key.partition(".")[0]
         owner = f"{group}={groups[group]}" if group in groups else self._command
+        for option in _options(group) if group in groups else ():
+            if key in self.keys([Override(group, option)]):
+                return f"{owner} has no setting {key}; add {group}={option}"
         known = [name for name in {*keys, *groups} if ("hydra" in name) == ("hydra" in key)]
         leaf = key.rpartition(".")[2]
         close = [name for name in known if name.rpartition(".")[2] == leaf]
@@ -152,6 +159,10 @@ def initialized(config_dir: str | None) -> Iterator[None]:
 
 def print_config(job: Job[Any]) -> None:
     yaml.safe_dump(job.resolved, sys.stdout, allow_unicode=True, sort_keys=False)
+
+
+def _options(group: str) -> list[str]:
+    return GlobalHydra.instance().config_loader().get_group_options(group)
 
 
 def _package_file(name: str) -> str:

@@ -11,6 +11,7 @@ from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import HydraException
 
 from asr.errors import InputError
+from persenrich.cli.paths import INPUT_KEYS
 
 _KEY = re.compile(r"\+{0,2}[A-Za-z_][\w./@-]*", re.ASCII)
 _SWEEP_FUNCTION = re.compile(r"(range|choice|sort)\(.*\)")
@@ -33,15 +34,24 @@ class Override:
 
 
 def parse_arguments(arguments: Iterable[str]) -> dict[str, list[Override]]:
-    """The values of each key: several if it is swept. A later argument replaces an earlier one."""
-    choices = {}
+    """The values of each key: several if it is swept.
+
+    A later argument replaces an earlier one, unless that would leave out an input.
+    """
+    choices: dict[str, list[Override]] = {}
     for argument in arguments:
         key, equals, value = argument.partition("=")
         if not equals or not _KEY.fullmatch(key):
-            raise InputError(f"{argument}: write each setting as key=value; see --help")
+            raise InputError(
+                f"{argument}: write each setting as key=value, and several files as key=[a,b] "
+                "with no spaces; see --help"
+            )
         if "hydra" not in key:
             key = key.lstrip("+")  # Every key of ours is in the schema, so none needs adding.
-        choices[key] = [Override(key, choice) for choice in dict.fromkeys(_choices(key, value))]
+        values = [Override(key, choice) for choice in dict.fromkeys(_choices(key, value))]
+        if key in INPUT_KEYS and choices.get(key, values) != values:
+            raise InputError(f"{key}= is given twice; write several files as {key}=[a,b]")
+        choices[key] = values
     return choices
 
 

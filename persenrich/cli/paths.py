@@ -11,6 +11,7 @@ from persenrich.text import corpus_files
 
 _TEXT_KEYS = ("input", "corpus", "text", "dev", "mix", "treebanks", "other_treebanks")
 _OTHER_KEYS = ("speech", "speech_dev", "audio", "reference", "hypothesis", "hotwords", "marked")
+INPUT_KEYS = (*_TEXT_KEYS, *_OTHER_KEYS, "results")
 _GROUPS = ("lm", "parser", "acoustic")
 
 

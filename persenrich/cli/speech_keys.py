@@ -24,7 +24,9 @@ class SpeechKeys(LmKeys):
 
     def read_clips(self, path: str, need_text: bool = True) -> list[Utterance]:
         with keys_prefixed("text_"):
-            return read_manifest(path, self.text_encoding, need_text=need_text)
+            return read_manifest(
+                path, self.text_encoding, need_text=need_text, column=self.text_column
+            )
 
     def recognizer(self, sets: Mapping[str, Sequence[Utterance]]) -> Recognizer:
         dev = [clip for path in as_sources(self.speech_dev) for clip in self.read_clips(path)]

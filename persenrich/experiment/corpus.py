@@ -15,7 +15,9 @@ from asr.files import PathLike
 from asr.parallel import in_shards
 from asr.progress import track
 from persenrich.experiment.cache import Cache
-from persenrich.text import corpus_files, lm_sentences, normalize, read_paragraphs
+from persenrich.text import corpus_files, lm_sentences, read_paragraphs
+from persenrich.text.letters import fold_letters
+from persenrich.text.tokens import cut_paragraph
 
 # About 60,000 words: a second of parsing, which is all that a killed run loses.
 SHARD_CHARS = 300_000
@@ -23,6 +25,8 @@ SHARD_CHARS = 300_000
 _log = logging.getLogger(__name__)
 _SENTENCES_CHECKED = 200
 _SHARD_FILE = "shard.txt"
+_UNSPOKEN = re.compile(r"[^\w\s\u200c']|\d")
+_ALTERNATION = re.compile(r"\{[^{}/\\]*/[^{}]*\}")
 _READING_KEY = re.compile(r"\b(?:encoding|column)=")
 
 
@@ -52,10 +56,11 @@ class Text:
 
     def shards(self) -> Iterator[Shard]:
         return self._cut(
-            (line, Place(str(path), number), len(line.split()))
+            (part, Place(str(path), number), len(part.split()))
             for path in self.files()
             for number, paragraph in self._paragraphs(path)
             for line in paragraph.split("\n")
+            for part in ([line] if self.normalized else cut_paragraph(line))
         )
 
     def tree_shards(self) -> Iterator[Shard]:
@@ -75,7 +80,7 @@ class Text:
         if not sentences:
             raise self.no_words()
         sample = sentences[:_SENTENCES_CHECKED] if self.normalized else []
-        if 2 * sum(normalize(sentence) != sentence for sentence in sample) > len(sample):
+        if 2 * sum(map(_looks_raw, sample)) > len(sample):
             _log.warning(
                 "%s does not look normalised, but normalized=true uses it as it is", self._names
             )
@@ -90,7 +95,8 @@ class Text:
 
     def _paragraphs(self, path: Path) -> Iterator[tuple[int, str]]:
         with keys_prefixed(self.key_prefix):
-            yield from read_paragraphs(path, self.encoding, self.column)
+            for number, text in read_paragraphs(path, self.encoding, self.column):
+                yield number, text if self.normalized else _ALTERNATION.sub(_first_wording, text)
 
     def _cut(self, pieces: Iterable[tuple[str, Place, int]]) -> Iterator[Shard]:
         is_empty = True
@@ -100,6 +106,16 @@ class Text:
             is_empty = False
         if is_empty:
             raise self.no_words()
+
+
+def _looks_raw(sentence: str) -> bool:
+    return bool(_UNSPOKEN.search(sentence)) or fold_letters(sentence) != sentence
+
+
+def _first_wording(alternation: re.Match[str]) -> str:
+    from asr.score import first_wording  # Late, as few corpora have alternations.
+
+    return first_wording(alternation[0])
 
 
 @contextmanager

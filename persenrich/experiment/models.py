@@ -13,6 +13,7 @@ from asr.errors import InputError
 from asr.files import PathLike, format_suffix
 from persenrich import enrich
 from persenrich.enrich import PaperRecipe, SpeechRecipe
+from persenrich.experiment import model_files
 from persenrich.experiment.cache import fingerprint
 from persenrich.experiment.corpus import Corpus, Text
 from persenrich.experiment.lm_settings import Baseline, External, LmSettings
@@ -21,12 +22,12 @@ from persenrich.experiment.trees import ShardParser
 from persenrich.experiment.versions import code_version
 from persenrich.experiment.workspace import Workspace
 from persenrich.text import ZWNJ
+from persenrich.text.corpus import holds_bare_lines
 
 __all__ = ["Baseline", "External", "LanguageModel", "LmSettings"]
 
 _log = logging.getLogger(__name__)
 _MODEL_SUFFIXES = (".arpa", ".lm", ".npz", ".bin", ".binary", ".klm", ".trie")
-_PLAIN_SUFFIXES = ("", ".txt", ".text", ".norm", ".normalized", ".tok", ".fa")
 _MODEL_FILE = "model.npz"
 
 
@@ -67,7 +68,7 @@ class LanguageModel:
         else:
             source = self._sentences.key, _shape(recipe), self.settings.order, self.split_words
         mixture = [other.key for other in self._others], self.settings.mix_weights, self._dev
-        code = code_version("asr/lm", __file__)
+        code = code_version("asr/lm", __file__, model_files.__file__)
         return fingerprint(source, self._limits, mixture, code)
 
     @cached_property
@@ -91,6 +92,8 @@ class LanguageModel:
         unlimited = replace(self.settings, max_ngrams=None, max_words=None)
         main = replace(self, settings=unlimited)._estimate()
         models = [main, *(other._estimate() for other in self._others)]
+        if not any(text.normalized for text in self.settings.mix):
+            models = list(map(model_files.in_persian_letters, models))
         return self._pruned(lm.mix(models, self._weights(models), memory=self.workspace.memory))
 
     def perplexity(self, sentences: list[str]) -> lm.Perplexity:
@@ -99,33 +102,32 @@ class LanguageModel:
     def perplexities(self, texts: Sequence[list[str]]) -> list[lm.Perplexity]:
         """Of several texts, for which the model is read at most once."""
 
-        @cache
-        def scorer() -> lm.NgramModel | Path:
-            if lm.is_kenlm_binary(self.path):
-                return self.path
-            words = {word for text in texts for word in lm.encode_sentences(text).words}
-            return lm.read_model(self.path, memory=self.workspace.memory, only_words=words)
+        score = cache(lambda: model_files.text_scorer(self.path, texts, self.workspace.memory))
 
         def stored(text: list[str]) -> dict[str, Any]:
             key = fingerprint("perplexity", self.key, text)
-            return self.workspace.cache.value(
-                "scores", key, lambda: vars(lm.measure_perplexity(scorer(), text))
-            )
+            return self.workspace.cache.value("scores", key, lambda: vars(score()(text)))
 
         return [lm.Perplexity(**stored(text)) for text in texts]
 
     def overlap(self, sentences: list[str]) -> float | None:
-        """The percentage of `sentences` that are in the corpus word for word."""
-        if isinstance(self.settings.recipe, External):
+        """The percentage of `sentences` that the model has met word for word.
+
+        That is in its corpus, in text that is mixed in, or in the dev text.
+        """
+        parts = [self, *self._others]
+        corpora = [each._plain for each in parts if not isinstance(each.settings.recipe, External)]
+        if not (corpora or self._dev):
             return None
 
         def measure() -> float:
-            unseen = set(sentences)
-            for shard in self._plain.load():
-                unseen.difference_update(text for text, _ in shard.variants())
+            unseen = set(sentences).difference(self._dev)
+            for corpus in {each.key: each for each in corpora}.values():
+                for shard in corpus.load():
+                    unseen.difference_update(text for text, _ in shard.variants())
             return 100 * sum(sentence not in unseen for sentence in sentences) / len(sentences)
 
-        key = fingerprint("overlap", self._plain.key, sentences)
+        key = fingerprint("overlap", [each.key for each in corpora], self._dev, sentences)
         return self.workspace.cache.value("scores", key, measure)
 
     def baseline(self) -> "LanguageModel":
@@ -231,7 +233,7 @@ class LanguageModel:
         """Normalised text is read straight from its files, unless a key stands for a copy."""
         text = self._source.text
         is_direct = text.normalized and not self._source.is_stored
-        if is_direct and all(format_suffix(file) in _PLAIN_SUFFIXES for file in text.files()):
+        if is_direct and all(holds_bare_lines(file, text.encoding) for file in text.files()):
             return (shard for file in text.files() for shard in lm.read_shards(file, text.encoding))
         return self._plain.load()
 
@@ -248,7 +250,10 @@ class LanguageModel:
             _log.info("mixing with equal weights; dev=FILE would fit them")
             return [1 / len(models)] * len(models)
         weights = lm.fit_weights(models, self._dev)
-        _log.info("mixture weights fitted on dev: %s", ", ".join(f"{w:.3f}" for w in weights))
+        names = [each.files()[0].name for each in self.settings.mix]
+        names = ["the main model", "its baseline"][: len(models) - len(names)] + names
+        shares = (f"{weight:.3f} for {name}" for weight, name in zip(weights, names, strict=True))
+        _log.info("mixture weights fitted on dev: %s", ", ".join(shares))
         return weights
 
 

@@ -11,15 +11,24 @@ from asr.acoustic import AcousticModel
 from asr.acoustic.windows import Emissions
 from asr.data import Utterance
 from asr.decode import Decoder, DecoderSettings, Hypothesis, Weights, build_decoder, tune_weights
+from asr.decode.vocabulary import Respell
 from asr.errors import InputError
 from asr.progress import track
 from asr.score import Scorer, Transcript
 from persenrich.experiment.cache import fingerprint
 from persenrich.experiment.models import External, LanguageModel
-from persenrich.experiment.spelling import HALF_SPACES, half_space_habit, joined, standard_labels
+from persenrich.experiment.spelling import (
+    HALF_SPACES,
+    folded_and_joined,
+    half_space_habit,
+    is_persian,
+    joined,
+    standard_labels,
+)
 from persenrich.experiment.versions import code_version, library_version, text_version
 from persenrich.experiment.workspace import Workspace
 from persenrich.text import ZWNJ, normalize
+from persenrich.text.letters import fold_letters
 
 COMPACT_MODEL = Path(__file__).parents[1] / "data" / "compact.safetensors"
 
@@ -137,7 +146,9 @@ class Recognizer:
         """The labels and the model, spelled alike, as keywords for `asr.decode`'s functions."""
         if model and self.half_space == "space" and not isinstance(model.settings.recipe, External):
             model = replace(model, split_words=True)
-        respell = None if self.half_space == "keep" else joined
+        respell: Respell | None = None if self.half_space == "keep" else joined
+        if is_persian(self.labels):  # A model from elsewhere may be in Arabic letters.
+            respell = folded_and_joined if respell else fold_letters
         return {"labels": self.labels, "lm": model and model.path, "respell": respell}
 
     def decoder_settings(self, model: LanguageModel) -> DecoderSettings:

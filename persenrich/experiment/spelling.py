@@ -43,6 +43,10 @@ def joined(word: str) -> str:
     return word.replace(ZWNJ, "")
 
 
+def folded_and_joined(word: str) -> str:
+    return joined(fold_letters(word))
+
+
 def _vote(word: str) -> HalfSpace | None:
     if word in _VERB_PREFIXES or word in _PLURALS:
         return "space"

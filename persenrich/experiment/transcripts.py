@@ -1,4 +1,4 @@
-"""Hypotheses as files: the input's rows with `pred_text` added, or subtitles."""
+"""Hypotheses as files: the input's rows with `pred_text` added, bare lines, or subtitles."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,24 +20,27 @@ def write_rows(
     word_times: bool = False,
     nbest: bool = False,
 ) -> None:
-    # Words that were split to suit the alphabet get their half-spaces back.
-    written = normalize if recognizer.half_space == "space" else str
     with write_text(out) as stream:
         for clip, found in zip(clips, lists, strict=True):
-            row = {**clip.row, "pred_text": written(found[0].text)}
+            row = {**clip.row, "pred_text": _written(found[0], recognizer)}
             if word_times:
                 timed = _timed_words(clip, found[0], recognizer)
                 row["words"] = [{"word": word, "start": a, "end": b} for word, a, b in timed]
             if nbest:
                 row["nbest"] = [
                     {
-                        "text": written(h.text),
+                        "text": _written(h, recognizer),
                         "acoustic_score": h.acoustic_score,
                         "lm_score": h.lm_score,
                     }
                     for h in found
                 ]
             stream.write(json.dumps(row, ensure_ascii=False) + "\n")
+
+
+def write_lines(lists: Iterable[list[Hypothesis]], recognizer: Recognizer, out: PathLike) -> None:
+    with write_text(out) as stream:
+        stream.writelines(f"{_written(found[0], recognizer)}\n" for found in lists)
 
 
 def write_subtitles(
@@ -49,6 +52,11 @@ def write_subtitles(
     pairs = zip(clips, lists, strict=True)
     words = [word for clip, found in pairs for word in _timed_words(clip, found[0], recognizer)]
     write_srt(sorted(words, key=lambda word: word[1]), out)
+
+
+def _written(found: Hypothesis, recognizer: Recognizer) -> str:
+    """Words that were split to suit the alphabet get their half-spaces back."""
+    return normalize(found.text) if recognizer.half_space == "space" else found.text
 
 
 def _timed_words(clip: Utterance, found: Hypothesis, recognizer: Recognizer) -> Iterator[TimedWord]:

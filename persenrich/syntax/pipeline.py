@@ -19,6 +19,7 @@ from persenrich.syntax.given import complete_tree, read_parsed, with_marked_ezaf
 from persenrich.syntax.parsers import ParserSettings, load_parser
 from persenrich.syntax.tree import Tree
 from persenrich.text import TREEBANK_SUFFIXES, corpus_files, read_paragraphs, tokenize
+from persenrich.text.tokens import cut_paragraph
 
 _STEP_COLUMNS = {
     "tag": ("lemmas", "upos", "feats", "ezafe"),
@@ -90,8 +91,9 @@ def _read(
             raise InputError(f"{path}: marked= labels a treebank, not text; give a CoNLL file")
         else:
             prefix = f"{number}-" if len(files) > 1 else ""
-            paragraphs = read_paragraphs(path, settings.encoding, settings.column)
-            yield from (_Paragraph(f"{prefix}{line}", text) for line, text in paragraphs)
+            for line, text in read_paragraphs(path, settings.encoding, settings.column):
+                for at, part in enumerate(cut_paragraph(text), 1):
+                    yield _Paragraph(f"{prefix}{line}" + f".{at}" * (at > 1), part)
 
 
 def _size(item: Tree | _Paragraph) -> int:

@@ -1,11 +1,11 @@
-"""Reading corpora: plain text, JSONL, CSV, TSV, SRT and CoNLL, from files, folders and globs."""
+"""Reading corpora: plain text, JSONL, CSV, TSV, subtitles and CoNLL; files, folders, globs."""
 
 import glob
 import logging
 import os
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, groupby, islice
+from itertools import chain, groupby, islice, pairwise
 from pathlib import Path
 
 from asr.errors import InputError
@@ -18,6 +18,7 @@ from asr.files import (
     visible_files,
 )
 from asr.tables import read_table
+from persenrich.text.subtitles import Lines, cue_lines, event_lines
 
 TREEBANK_SUFFIXES = frozenset((".conllu", ".conll", ".conllx"))
 
@@ -25,7 +26,10 @@ _log = logging.getLogger(__name__)
 _JSON_SUFFIXES = frozenset((".jsonl", ".ndjson", ".json"))
 _TABLE_SUFFIXES = frozenset((".csv", ".tsv"))
 _SUBTITLE_SUFFIXES = frozenset((".srt", ".vtt"))
-_READABLE = {".txt", *_JSON_SUFFIXES, *_TABLE_SUFFIXES, *_SUBTITLE_SUFFIXES, *TREEBANK_SUFFIXES}
+_EVENT_SUFFIXES = frozenset((".ass", ".ssa"))
+_READABLE = frozenset([".txt"]).union(
+    _JSON_SUFFIXES, _TABLE_SUFFIXES, _SUBTITLE_SUFFIXES, _EVENT_SUFFIXES, TREEBANK_SUFFIXES
+)
 _NOT_TEXT = {
     **dict.fromkeys((".wav", ".flac", ".mp3", ".ogg", ".opus", ".m4a"), "an audio file"),
     **dict.fromkeys((".arpa", ".klm", ".binary"), "a language model"),
@@ -35,7 +39,10 @@ _NOT_TEXT = {
 _TEXT_COLUMNS = ("text", "sentence", "متن")
 _TOKEN_ROW = re.compile(r"\d+(?:-\d+)?\t(?:[^\t]*\t){8}")
 _JSON_ROW = re.compile(r'\s*\{\s*"[^"]*"\s*:.*\}\s*')
+_LEADING_ID = re.compile(r"^\s*(?=\S{0,200}[0-9])([!-~]{1,200})(?:\s|$)")
+_TRN_ID = re.compile(r"\([^()\s]+\)\s*$")
 _LINES_TO_IDENTIFY = 20
+_FEWEST_NUMBERED_LINES, _FEWEST_LETTERS = 5, 10
 
 
 def corpus_files(sources: PathLike | Iterable[PathLike]) -> list[Path]:
@@ -65,9 +72,7 @@ def read_corpus(
             yield paragraph
 
 
-def read_paragraphs(
-    path: PathLike, encoding: str = "utf-8", column: str | None = None
-) -> Iterator[tuple[int, str]]:
+def read_paragraphs(path: PathLike, encoding: str = "utf-8", column: str | None = None) -> Lines:
     """The line number and text of each paragraph of one file that is not blank."""
     suffix = format_suffix(path)
     if suffix in _NOT_TEXT:
@@ -79,7 +84,16 @@ def read_paragraphs(
     else:
         lines = enumerate(read_lines(path, encoding), 1)
         paragraphs = _text_paragraphs(path, suffix, lines, columns)
-    return ((number, text) for number, text in paragraphs if text.strip())
+    return _refuse_garbled(path, ((number, text) for number, text in paragraphs if text.strip()))
+
+
+def holds_bare_lines(path: Path, encoding: str = "utf-8") -> bool:
+    """Whether the paragraphs of a file are simply its lines. A stream is not looked into."""
+    suffix = format_suffix(path)
+    if not path.is_file() or suffix in _NOT_TEXT or suffix in _TABLE_SUFFIXES:
+        return False
+    head = list(islice(read_lines(path, encoding), _LINES_TO_IDENTIFY))
+    return _identify(path, suffix, head) == "plain"
 
 
 def _folder_files(folder: Path) -> list[Path]:
@@ -95,7 +109,7 @@ def _folder_files(folder: Path) -> list[Path]:
 
 def _named_cells(
     path: PathLike, rows: Iterable[tuple[int, dict[str, str]]], columns: tuple[str, ...]
-) -> Iterator[tuple[int, str]]:
+) -> Lines:
     empty = 0
     for number, row in rows:
         cells = {name.strip().casefold(): cell for name, cell in row.items()}
@@ -111,49 +125,71 @@ def _named_cells(
         _log.warning("%s: skipped %d rows with no text", path, empty)
 
 
-def _text_paragraphs(
-    path: PathLike, suffix: str, lines: Iterator[tuple[int, str]], columns: tuple[str, ...]
-) -> Iterator[tuple[int, str]]:
-    """Standard input and renamed files have no telling suffix, so their first lines decide."""
+def _text_paragraphs(path: PathLike, suffix: str, lines: Lines, columns: tuple[str, ...]) -> Lines:
     head = list(islice(lines, _LINES_TO_IDENTIFY))
     lines = chain(head, lines)
-    if any(line.strip() == "\\data\\" for _, line in head):
+    match _identify(path, suffix, [line for _, line in head]):
+        case "json":
+            return _named_cells(path, parse_json_lines(path, lines), columns)
+        case "treebank":
+            return _treebank_sentences(path, lines)
+        case "cues":
+            return cue_lines(lines, has_header=suffix in _SUBTITLE_SUFFIXES)
+        case "events":
+            return event_lines(lines)
+        case "trn":
+            return ((number, _TRN_ID.sub("", line)) for number, line in lines)
+        case "ids":
+            _log.info("%s: each line starts with an id, which is left out", path)
+            return ((number, _LEADING_ID.sub("", line)) for number, line in lines)
+    return lines
+
+
+def _identify(path: PathLike, suffix: str, head: list[str]) -> str:
+    """Standard input and renamed files have no telling suffix, so their first lines decide."""
+    filled = [line.strip() for line in head if line.strip()]
+    if "\\data\\" in filled:
         raise InputError(
             f"{path}: this is an ARPA language model; give plain text, "
             "or use it with lm=external lm.path=FILE"
         )
-    if suffix in _JSON_SUFFIXES or any(_JSON_ROW.fullmatch(line) for _, line in head[:1]):
-        return _named_cells(path, parse_json_lines(path, lines), columns)
-    if suffix in TREEBANK_SUFFIXES or any(_TOKEN_ROW.match(line) for _, line in head):
-        return _treebank_sentences(path, lines)
-    if suffix in _SUBTITLE_SUFFIXES:
-        return _subtitle_lines(lines)
-    return _without_cue_times(lines) if any("-->" in line for _, line in head) else lines
+    if suffix in _JSON_SUFFIXES or any(map(_JSON_ROW.fullmatch, filled[:1])):
+        return "json"
+    if suffix in TREEBANK_SUFFIXES or any(map(_TOKEN_ROW.match, head)):
+        return "treebank"
+    if "[Script Info]" in filled or suffix in _EVENT_SUFFIXES:
+        return "events"
+    if suffix in _SUBTITLE_SUFFIXES or any("-->" in line for line in filled):
+        return "cues"
+    if suffix == ".trn":
+        return "trn"
+    return "ids" if _start_with_ids(filled) else "plain"
 
 
-def _subtitle_lines(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    """What follows the first cue's time, which leaves out a title or WebVTT's header."""
-    head = list(islice(lines, _LINES_TO_IDENTIFY))
-    first = next((at for at, (_, line) in enumerate(head) if "-->" in line), 0)
-    return _without_cue_times(chain(head[first:], lines))
+def _start_with_ids(lines: list[str]) -> bool:
+    """As in Kaldi's `text`, or in a corpus whose lines are numbered."""
+    ids = [match[1] for line in lines if (match := _LEADING_ID.match(line))]
+    if not ids or len(set(ids)) < len(lines) or "".join(lines).isascii():
+        return False
+    if all(map(str.isdecimal, ids)):
+        steps = {int(second) - int(first) for first, second in pairwise(ids)}
+        return steps == {1} and len(ids) >= _FEWEST_NUMBERED_LINES
+    return len(ids) > 1 and all(any(map(str.isalpha, each)) or "_" in each for each in ids)
 
 
-def _without_cue_times(lines: Iterator[tuple[int, str]]) -> Iterator[tuple[int, str]]:
-    held: list[tuple[int, str]] = []  # A bare number is a cue's only if a time follows it.
-    for number, line in lines:
-        if re.search(r"\d\s*-->\s*\d", line):
-            held = []
-        elif line.strip():
-            yield from held
-            held = [(number, line)]
-            if not line.strip(" \t\u200e\u200f").isdecimal():
-                yield held.pop()
-    yield from held
+def _refuse_garbled(path: PathLike, paragraphs: Lines) -> Lines:
+    """In UTF-8 each Persian letter starts with a byte that is ط or ظ in Windows-1256."""
+    head = list(islice(paragraphs, _LINES_TO_IDENTIFY))
+    text = "".join(paragraph[:1000] for _, paragraph in head)
+    if len(text) > _FEWEST_LETTERS and text.count("ط") + text.count("ظ") > len(text) / 3:
+        raise InputError(
+            f"{path}, line {head[0][0]}: garbled, as UTF-8 is when read as cp1256; "
+            "save every file as UTF-8, and leave out encoding="
+        )
+    yield from chain(head, paragraphs)
 
 
-def _treebank_sentences(
-    path: PathLike, lines: Iterator[tuple[int, str]]
-) -> Iterator[tuple[int, str]]:
+def _treebank_sentences(path: PathLike, lines: Lines) -> Lines:
     """Surface tokens: a multiword token stands for the words that it spans."""
     for blank, block in groupby(lines, key=lambda item: not item[1].strip()):
         rows = [] if blank else [item for item in block if not item[1].startswith("#")]

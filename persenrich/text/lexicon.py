@@ -8,6 +8,9 @@ from typing import NamedTuple
 from asr.errors import InputError
 from persenrich.text.letters import ZWNJ, fold_letters
 
+# Four fifths of words.dat end so. They are dictionary curios and misspellings.
+_UNTAGGED = "\t0\t0"
+
 
 class Entry(NamedTuple):
     frequency: int
@@ -20,9 +23,7 @@ def hazm_lines(name: str) -> list[str]:
     if spec is None or spec.origin is None:
         raise InputError("hazm is missing; run pip install . in the persenrich checkout")
     text = (Path(spec.origin).parent / "data" / name).read_text(encoding="utf-8")
-    # The untagged four fifths of words.dat are dictionary curios and misspellings.
-    tagged = [line for line in text.splitlines() if not line.endswith("\t0\t0")]
-    return fold_letters("\n".join(tagged)).splitlines()
+    return [fold_letters(line) for line in text.splitlines() if not line.endswith(_UNTAGGED)]
 
 
 @cache

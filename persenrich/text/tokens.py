@@ -11,12 +11,14 @@ from persenrich.text.numbers import NUMBER, say_number
 from persenrich.text.spelling import join_affixes, spell
 
 MAX_SENTENCE_TOKENS = 200
+MAX_PARAGRAPH_CHARS = 300_000
 SENTENCE_ENDS = frozenset((".", "!", "؟", "..."))
 
 _CLOSERS = frozenset(("»", ")", "]", "”"))
 _PERSIAN_MARKS = {"?": "؟", ",": "،", ";": "؛", "۔": "."}
 _MARKUP = re.compile(
-    r"</?(?:[ibu]|br ?/?|font[^<>]{0,200})>|\{\\[^{}]{0,200}\}|\x1b\[[\d;]{0,20}m"
+    r"</?(?:br ?/?|font[^<>]{0,200}|(?:[ibuvc]|lang|ruby|rt)(?:[. ][^<>]{0,200})?|[\d:.]{9,12})>"
+    r"|\{\\[^{}]{0,200}\}|\x1b\[[\d;]{0,20}m"
     r"|(?:^\d+\s+)?\d+:\d\d:\d\d[,.]\d+ *--> *\d+:\d\d:\d\d[,.]\d+",
     re.IGNORECASE | re.MULTILINE,
 )
@@ -31,7 +33,7 @@ _OTHER_LETTER = r"[^\W\d_\u0600-\u06ff]"
 _TOKEN = re.compile(
     rf"(?P<number>{NUMBER})"
     rf"|(?P<initials>(?:{_ARABIC_LETTER}\.){{1,8}}{_ARABIC_LETTER}(?!{_ARABIC_LETTER}))"
-    rf"|(?P<word>{_ARABIC_LETTER}(?:{ZWNJ}*{_ARABIC_LETTER})*|{_OTHER_LETTER}+(?:'{_OTHER_LETTER}+)*)"
+    rf"|(?P<word>{_ARABIC_LETTER}(?:{ZWNJ}*{_ARABIC_LETTER})*+|{_OTHER_LETTER}+(?:'{_OTHER_LETTER}+)*)"
     r"|\.{2,}|\S"
 )
 
@@ -46,6 +48,18 @@ def tokenize(text: str) -> list[list[str]]:
         for sentence in _split_sentences(tokens):
             sentences.extend(_cut_to_limit(sentence))
     return sentences
+
+
+def cut_paragraph(text: str) -> Iterator[str]:
+    """Parts of a size that one worker can hold, cut between sentences if there are any."""
+    start = 0
+    while len(text) - start > MAX_PARAGRAPH_CHARS:
+        limit = start + MAX_PARAGRAPH_CHARS
+        after_stop = max(text.rfind(f"{mark} ", start, limit) for mark in ".!؟") + 1
+        end = next(at for at in (after_stop, text.rfind(" ", start, limit), limit) if at > start)
+        yield text[start:end]
+        start = end
+    yield text[start:]
 
 
 def spoken_words(tokens: Iterable[str]) -> list[str]:

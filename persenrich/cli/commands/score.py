@@ -4,6 +4,7 @@ from asr.errors import InputError
 from asr.files import STANDARD_STREAM, format_suffix, read_json_lines
 from asr.outputs import write_json
 from asr.score import Score, Scorer, match_by_id, read_hypotheses, read_references
+from asr.score.transcripts import refuse_copied_references
 from persenrich.cli.configure import Job
 from persenrich.cli.keys import Paths
 from persenrich.cli.paths import as_sources
@@ -17,6 +18,7 @@ from persenrich.text import ZWNJ, normalize
 class Config:
     reference: str
     hypothesis: Paths
+    column: str | None
     out: str | None
     by_speaker: bool
     confusions: int
@@ -29,8 +31,14 @@ def run(job: Job[Config]) -> None:
     scorer = Scorer(references, normalize, ZWNJ)
     scores, oracles = {}, {}
     for name, path in short_names(as_sources(config.hypothesis)).items():
-        hypotheses = read_hypotheses(path, config.encoding)
-        scores[name] = scorer.score(match_by_id(references, hypotheses))
+        hypotheses = read_hypotheses(path, config.encoding, config.column)
+        try:
+            texts = match_by_id(references, hypotheses)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+        if not config.column:
+            refuse_copied_references(path, config.encoding, references, texts)
+        scores[name] = scorer.score(texts)
         if lists := _nbest_lists(path, config.encoding):
             by_id = {each.id: [each.text, *n] for each, n in zip(hypotheses, lists, strict=True)}
             oracles[name] = scorer.oracle_wer([by_id[each.id] for each in references])
