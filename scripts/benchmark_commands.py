@@ -21,6 +21,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 LMPLZ = Path(__file__).resolve().parents[1] / ".tools" / "bin" / "lmplz"
+LONG_SECONDS = 15
 ENGLISH_MODEL = "facebook/wav2vec2-base-960h"
 SAVED = "acoustic=emissions acoustic.path=emissions"
 ARPA = "lm=external lm.path=model.arpa"
@@ -39,6 +40,14 @@ SIZES = {
     "usual": Size("formal.txt", None, 210, 10, 1000),
     "ten-times": Size("news.txt.gz", None, 2100, 100, 10_000),
 }
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float  # of the largest process
+
+    def __str__(self) -> str:
+        return f"{self.seconds:.2f} s, {self.megabytes:,.0f} MB"
 
 
 class Case(NamedTuple):
@@ -97,7 +106,8 @@ CASES = {
     ),
     "perplexity": Case(
         f"perplexity {ARPA} text=test.txt normalized=true",
-        "from asr.lm import *; measure_perplexity(read_model('model.arpa'), open('test.txt'))",
+        "from asr.lm import *; t = encode_sentences(open('test.txt')); "
+        "measure_perplexity(read_model('model.arpa', only_words=set(t.words)), t)",
         "kenlm",
         "import kenlm; m = kenlm.Model('model.arpa'); [m.score(s) for s in open('test.txt')]",
     ),
@@ -166,8 +176,15 @@ def ours(command: str) -> list[str]:
     return [sys.executable, "-m", "persenrich", *command.split()]
 
 
-def measure(command: list[str], folder: Path, fresh: bool = True) -> str:
-    """Wall time, and the memory of the largest process."""
+def measure(command: list[str], folder: Path) -> str:
+    """The median of three runs, or one run if it is long."""
+    runs = [run_once(command, folder)]
+    if runs[0].seconds < LONG_SECONDS:
+        runs += [run_once(command, folder) for _ in range(2)]
+    return str(sorted(runs)[len(runs) // 2])
+
+
+def run_once(command: list[str], folder: Path, fresh: bool = True) -> Cost:
     for path in [folder / "cache", *folder.glob("result*")] if fresh else []:
         shutil.rmtree(path) if path.is_dir() else path.unlink(missing_ok=True)
     environment = {**os.environ, "PERSENRICH_CACHE": "cache", "PYTHONUTF8": "1"}
@@ -178,7 +195,7 @@ def measure(command: list[str], folder: Path, fresh: bool = True) -> str:
         seconds = time.perf_counter() - start
     if status:
         sys.exit(f"{command} failed:\n{(folder / 'log').read_text()[-2000:]}")
-    return f"{seconds:.2f} s, {usage.ru_maxrss / 1024:,.0f} MB"
+    return Cost(seconds, usage.ru_maxrss / 1024)
 
 
 def write_rows(path: Path, rows: list[dict]) -> None:
@@ -200,11 +217,11 @@ def prepare(data: Path, size: Size, folder: Path) -> None:
     trees = (data / "treebanks" / "fa_perdt-ud-dev.conllu").read_text("utf-8").strip().split("\n\n")
     (folder / "trees.conllu").write_text("\n\n".join(islice(cycle(trees), size.trees)), "utf-8")
     shutil.copy(data / "text" / "subtitles_dev.txt", folder / "subtitles.txt")
-    measure(ours("normalize input=text.txt out=clean.txt"), folder)
-    measure(ours("normalize input=subtitles.txt out=test.txt"), folder)
+    run_once(ours("normalize input=text.txt out=clean.txt"), folder)
+    run_once(ours("normalize input=subtitles.txt out=test.txt"), folder)
     (folder / "joined.txt").write_text(joined((folder / "clean.txt").read_text("utf-8")), "utf-8")
     for text, model in (("clean", "model"), ("joined", "joined")):
-        measure(
+        run_once(
             ours(f"build lm=baseline normalized=true corpus={text}.txt out={model}.arpa"), folder
         )
 
@@ -229,7 +246,7 @@ def time_cases(names: list[str], size: str, folder: Path) -> None:
     for name in names:
         case = CASES[name]
         if name == "report" and not (folder / "run").exists():
-            measure(ours(f"{RUN} lm=baseline decoder=fast"), folder)
+            run_once(ours(f"{RUN} lm=baseline decoder=fast"), folder)
         cells = [measure(ours(case.command), folder)]
         cells.append(measure([sys.executable, "-c", case.api], folder))
         peer = (
@@ -252,7 +269,7 @@ def time_sweep(data: Path, folder: Path) -> None:
         f"speech_dev={data}/speech/spontaneous_dev.jsonl",
     ]
     for name in ("sweep", "repeat"):
-        print(f"{name}: {measure(sweep, folder, fresh=False)}", flush=True)
+        print(f"{name}: {run_once(sweep, folder, fresh=False)}", flush=True)
 
 
 def main() -> None:

@@ -49,3 +49,11 @@ def test_what_a_spreadsheet_saves_is_read_back(tmp_path_factory, rows, separator
     with path.open("w", newline="") as stream:
         csv.writer(stream, delimiter=separator).writerows([("ID", "Text"), *rows])
     assert [tuple(row.values()) for _, row in read_table(path, ["text"])] == rows
+
+
+def test_a_private_file_stays_private_when_it_is_replaced(tmp_path):
+    path = tmp_path / "out.txt"
+    path.touch(0o600)
+    with write_text(path) as stream:
+        stream.write("new")
+    assert (path.stat().st_mode & 0o777, path.read_text()) == (0o600, "new")

@@ -33,3 +33,15 @@ def test_cached_code_loads_without_the_compiler_and_follows_its_callees(tmp_path
     assert run(1) == ["2.0", "True", "True"]
     assert run(1) == ["2.0", "True", "False"]
     assert run(2) == ["3.0", "True", "True"]
+
+
+def test_parsing_from_cached_code_needs_no_compiler_and_importing_needs_no_numba():
+    code = (
+        "import sys, asr.lm, asr.decode, asr.score, persenrich.syntax.builtin as syntax\n"
+        "print('numba' in sys.modules)\n"
+        "syntax.load_builtin().parse([['او', 'رفت']])\n"
+        "print('numba.np.arraymath' in sys.modules)"
+    )
+    for _ in range(2):  # The first run may compile.
+        done = subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
+    assert done.stdout.split() == [b"False", b"False"]

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from asr import lm
 from asr.errors import InputError
 from asr.lm import (
     arpa_writer,
@@ -201,3 +202,15 @@ def test_a_full_disk_leaves_no_file(trigram, tmp_path, name):
     finally:
         resource.setrlimit(resource.RLIMIT_FSIZE, limits)
     assert not list(tmp_path.iterdir())
+
+
+@given(st.lists(st.text("abcdez", min_size=1, max_size=6).map(" ".join), min_size=1, max_size=3))
+def test_the_part_for_some_words_scores_their_text_as_the_whole_does(tmp_path_factory, text):
+    path = tmp_path_factory.mktemp("part") / "model.arpa"
+    corpus = [" ".join(word) for word in ("abc", "abd", "cab", "eab", "bcde", "dd", "abca")]
+    lm.write_model(lm.estimate(lm.encode_sentences(corpus), 4), path)
+    words = set(" ".join(text).split())
+    whole, part = lm.read_model(path), lm.read_model(path, only_words=words)
+    assert lm.measure_perplexity(part, text) == lm.measure_perplexity(whole, text)
+    assert (part.size < whole.size) != words.issuperset("abcde")
+    assert lm.read_counts(path) == list(whole.counts)

@@ -3,6 +3,7 @@ import random
 import re
 import shutil
 import subprocess
+from unittest import mock
 
 import jiwer
 import pytest
@@ -155,3 +156,14 @@ def test_long_utterances_are_scored_or_refused(monkeypatch):
     assert neutral("{ aaaa / bbbb } mi-ravad cccc", "bbbb mi ravad cccd").letters.errors == 1
     with pytest.raises(InputError, match=r"reference u0: .*shorter parts"):
         neutral("{ a / b } " * 20, "a " * 20)
+
+
+@given(*[st.lists(st.sampled_from(["a", "b", "ab", "a+b", "b+a+a"]), max_size=4)] * 2)
+def test_trying_each_spelling_finds_as_few_letter_errors_as_the_search(said, heard):
+    def errors():
+        scorer = Scorer([Transcript("a", " ".join(said))], joiner="+")
+        return scorer.score([" ".join(heard)]).letters.errors
+
+    with mock.patch("asr.score.align._JOINERS_TO_TRY", 0):
+        searched = errors()
+    assert errors() == searched

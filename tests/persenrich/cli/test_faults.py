@@ -117,12 +117,39 @@ def test_an_output_that_cannot_be_written_is_refused_before_any_work(cli, speech
     assert not Path("cache").exists()
 
 
-@pytest.mark.skipif(os.geteuid() == 0, reason="root may write anywhere")
-def test_a_read_only_output_is_kept(cli):
-    Path("result").write_text("old")
-    Path("result").chmod(0o444)
-    assert "cannot write" in cli.refusal("build corpus=formal.txt out=result")
-    assert Path("result").read_text() == "old"
+@pytest.mark.parametrize("locked", ["folder/result", "folder"])
+def test_a_read_only_output_is_kept(cli, locked):
+    # Root may write anywhere, unless it gives up that power.
+    as_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
+    Path("folder").mkdir()
+    Path("folder/result").write_text("old")
+    Path(locked).chmod(0o555)
+    command = [*as_user, *cli.program, "build", "corpus=formal.txt", "out=folder/result"]
+    done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1), done.stderr
+    assert "cannot write" in done.stderr
+    assert Path("folder/result").read_text() == "old"
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "parse input=- parallel.workers=2",
+        "perplexity corpus=long.txt text=spoken.txt",
+        "transcribe audio=test.jsonl corpus=long.txt acoustic=emissions acoustic.path=emissions",
+        "run corpus=long.txt text=spoken.txt",
+        "export corpus=long.txt acoustic=emissions acoustic.path=emissions",
+        "train syntax treebanks=trees.conllu network.epochs=10000",
+    ],
+)
+def test_a_killed_command_leaves_nothing_that_looks_finished(cli, speech, long_corpus, command):
+    speech()
+    cli("parse input=spoken.txt out=trees.conllu")
+    arguments = [*cli.program, "-q", *command.split(), "out=result"]
+    with subprocess.Popen(arguments, stdin=subprocess.PIPE) as process:
+        wait_until(lambda: entries("sentences") or any(Path().glob(".result.*")), process)
+        process.kill()
+    assert not Path("result").exists()
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])

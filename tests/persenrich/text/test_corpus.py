@@ -29,6 +29,22 @@ SAVED = {
         f"1\n00:00:01,000 --> 00:00:02,000\n{LINES[0]}\n\n"
         f"2\n00:00:03,000 --> 00:00:04,000\n{LINES[1]}\n"
     ).encode(),
+    "film.vtt": (
+        f"WEBVTT\n\ncue-1\n00:01.000 --> 00:02.000 align:start\n{LINES[0]}\n\n"
+        f"NOTE two lines\nof remark\n\ncue-2\n00:03.000 --> 00:04.000\n{LINES[1]}\n"
+    ).encode(),
+    "youtube.vtt": (
+        "WEBVTT\nKind: captions\n\n00:00:01.000 --> 00:00:02.000\n \n"
+        "سلام,<00:00:01.200><c> دوست</c><00:00:01.500><c> من</c>\n\n"
+        f"00:00:02.000 --> 00:00:02.010\n{LINES[0]}\n \n\n"
+        f"00:00:02.010 --> 00:00:04.000\n{LINES[0]}\nهوا<00:00:03.000><c> سرد است</c>\n"
+    ).encode(),
+    "film.ass": (
+        "[Script Info]\nTitle: a film\n\n[Events]\nFormat: Layer, Start, End, Style, Name\n"
+        + "".join(f"Dialogue: 0,0:00:01.00,0:00:02.00,Default,,0,0,0,,{line}\n" for line in LINES)
+    ).encode(),
+    "text": f"s1-utt001 {LINES[0]}\ns1-utt002\t{LINES[1]}\n".encode(),
+    "said.trn": f"{LINES[0]}(s1-001)\n{LINES[1]}(s1-002)\n".encode(),
     "trees.conllu": (
         "# a comment\n"
         + conll((1, "سلام,"), ("2-3", "دوست"), (2, "x"), (3, "y"), ("3.1", "z"), (4, "من"))
@@ -96,3 +112,10 @@ def test_bad_files_are_refused_by_name(tmp_path, name, content, message):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(InputError, match=r"absent\.txt: no such file"):
         list(read_corpus(tmp_path / "absent.txt"))
+
+
+@pytest.mark.parametrize(("numbers", "are_ids"), [(range(1, 7), True), ((3, 9, 2, 5, 8), False)])
+def test_only_numbers_that_count_the_lines_are_ids(tmp_path, numbers, are_ids):
+    lines = [f"{number} کتاب" for number in numbers]
+    (tmp_path / "a.txt").write_text("\n".join(lines), "utf-8")
+    assert list(read_corpus(tmp_path / "a.txt")) == (["کتاب"] * 6 if are_ids else lines)

@@ -1,3 +1,5 @@
+from unittest import mock
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -5,7 +7,7 @@ from hypothesis import strategies as st
 from persenrich.text import ZWNJ, lm_sentences, normalize, tokenize
 from persenrich.text.letters import ALPHABET
 from persenrich.text.numbers import cardinal
-from persenrich.text.tokens import MAX_SENTENCE_TOKENS
+from persenrich.text.tokens import MAX_SENTENCE_TOKENS, cut_paragraph
 
 
 def spelled(text):
@@ -114,3 +116,18 @@ def test_normalizing_never_raises_and_is_idempotent(text):
     for word in once.split(" "):
         assert word == word.strip(ZWNJ)
         assert not any(character.isdecimal() for character in word)
+
+
+@pytest.mark.parametrize(
+    "cue", ["<v علی>سلام دنیا</v>", "<c.yellow>سلام</c> دنیا", "سلام<00:00:02.000><c> دنیا</c>"]
+)
+def test_webvtt_tags_are_not_spoken(cue):
+    assert normalize(cue) == "سلام دنیا"
+
+
+@given(st.text("اب .؟", max_size=60))
+def test_a_long_paragraph_is_cut_into_short_parts_that_lose_nothing(text):
+    with mock.patch("persenrich.text.tokens.MAX_PARAGRAPH_CHARS", 7):
+        parts = list(cut_paragraph(text))
+    assert "".join(parts) == text
+    assert max(map(len, parts)) <= 7
