@@ -16,15 +16,15 @@ from persenrich.enrich import PaperRecipe, SpeechRecipe
 from persenrich.experiment import model_files
 from persenrich.experiment.cache import fingerprint
 from persenrich.experiment.corpus import Corpus, Text
-from persenrich.experiment.lm_settings import Baseline, External, LmSettings
+from persenrich.experiment.lm_settings import Baseline as Baseline
+from persenrich.experiment.lm_settings import External as External
+from persenrich.experiment.lm_settings import LmSettings as LmSettings
 from persenrich.experiment.sentences import Enriched, Plain, TrainingSentences
 from persenrich.experiment.trees import ShardParser
 from persenrich.experiment.versions import code_version
 from persenrich.experiment.workspace import Workspace
 from persenrich.text import ZWNJ
 from persenrich.text.corpus import holds_bare_lines
-
-__all__ = ["Baseline", "External", "LanguageModel", "LmSettings"]
 
 _log = logging.getLogger(__name__)
 _MODEL_SUFFIXES = (".arpa", ".lm", ".npz", ".bin", ".binary", ".klm", ".trie")
