@@ -13,8 +13,6 @@ from persenrich.experiment.report import Row
 
 ROOT = Path(__file__).parents[3]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
-# The other pages' commands name real corpora and models, and their packages test them.
-RUNNABLE = ["api", "architecture", "configuration", "formats", "your-data"]
 
 
 def blocks(page, languages):
@@ -29,16 +27,18 @@ def commands(block):
             yield ["run"] * (match[1] == "scripts/run") + shlex.split(match[2], comments=True)
 
 
-@pytest.mark.parametrize("name", RUNNABLE)
-def test_examples_run(cli, speech, name):
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if blocks(page, "sh|python")], ids=lambda page: page.name
+)
+def test_examples_run(cli, speech, page):
     acoustic = speech()
     for copy in ("calls.txt", "held_out.txt"):
         shutil.copy("spoken.txt", copy)
-    examples = blocks(ROOT / "docs" / f"{name}.md", "sh|python")
-    assert examples
-    for language, block in examples:
+    shutil.copytree("emissions", "facebook/wav2vec2-base-960h")  # Stands in for the download.
+    names = {}
+    for language, block in blocks(page, "sh|python"):
         if language == "python":
-            exec(block, {})
+            exec(block, names)
             continue
         for arguments in commands(block):
             cli(arguments, acoustic if arguments[0] in ("run", "transcribe", "export") else "")
