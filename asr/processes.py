@@ -69,11 +69,14 @@ def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_exit_after_parent, daemon=True).start()
+    multiprocessing.current_process().daemon = False  # So that a task may have workers too.
     collect_garbage_rarely()
     while True:
         try:
             function, arguments, options = pipe.recv()
-            pipe.send((function(*arguments, **options), None))
+            result = function(*arguments, **options)
+            print(end="", flush=True)  # A worker is ended without warning.
+            pipe.send((result, None))
         except Exception as error:
             error.add_note(traceback.format_exc())
             try:

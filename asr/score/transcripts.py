@@ -16,7 +16,7 @@ _PREDICTION_FIELDS = ("pred_text", "hypothesis", "prediction")
 _ROW_SUFFIXES = (".csv", ".tsv", ".jsonl", ".json", ".ndjson")
 _TRN = re.compile(r"(.*)\(([^()\s]+)\)")
 _TRN_SPEAKER = re.compile(r"([^-_]+)[-_].")
-_ID_MARK = re.compile(r"[\d_/]|\w[-.]\w")
+_ID_MARK = re.compile(r"[0-9_/]|[^\W\d]\d|\w[-.]\w")
 _POSITION = re.compile(r"row \d+")
 
 Numbered = Iterator[tuple[int, Transcript]]
@@ -32,6 +32,8 @@ def read_references(path: PathLike, encoding: str = "utf-8") -> list[Transcript]
     references = _read(path, encoding, [TEXT_FIELDS])
     while format_suffix(path) not in _ROW_SUFFIXES and references and _is_blank(references[-1]):
         references.pop()
+    if not references:
+        raise _no_transcripts(path)
     return references
 
 
@@ -65,9 +67,24 @@ def refuse_copied_references(
 
 
 def match_by_id(references: Sequence[Transcript], hypotheses: Sequence[Transcript]) -> list[str]:
-    """The hypotheses' texts in the references' order. Each side must cover the other."""
+    """The hypotheses' texts in the references' order. Each side must cover the other.
+
+    If either side has no ids, they are paired by position.
+    """
+    if _lack_ids(references) or _lack_ids(hypotheses):
+        ids = {each.id for each in (*references, *hypotheses)}
+        for side in (references, hypotheses):
+            if _lack_ids(side) and all(each.text.partition(" ")[0] in ids for each in side):
+                raise InputError("lines start with ids, of which one is repeated; remove its copy")
+        paired, spare = hypotheses[: len(references)], hypotheses[len(references) :]
+        if len(paired) < len(references) or not all(map(_is_blank, spare)):
+            raise InputError(
+                f"{len(hypotheses)} hypotheses for {len(references)} references, and no ids to "
+                "match them by; give a line for each, empty where nothing was said"
+            )
+        return [each.text for each in paired]
     wanted = dict.fromkeys(each.id for each in references)
-    texts = {each.id: each.text for each in hypotheses if each.id in wanted or not _is_blank(each)}
+    texts = {each.id: each.text for each in hypotheses}
     for lacking, have, others in (("hypothesis", texts, wanted), ("reference", wanted, texts)):
         if missing := [name for name in others if name not in have]:
             raise InputError(
@@ -77,9 +94,17 @@ def match_by_id(references: Sequence[Transcript], hypotheses: Sequence[Transcrip
     return [texts[name] for name in wanted]
 
 
+def _lack_ids(transcripts: Sequence[Transcript]) -> bool:
+    return all(each.id == f"row {at}" for at, each in enumerate(transcripts, 1))
+
+
 def _is_blank(transcript: Transcript) -> bool:
     """An empty line, which at the end of a file is no utterance."""
     return not transcript.text and bool(_POSITION.fullmatch(transcript.id))
+
+
+def _no_transcripts(path: PathLike) -> InputError:
+    return InputError(f"{path}: no transcripts; give JSONL, CSV, trn, Kaldi text or bare lines")
 
 
 def _read(path: PathLike, encoding: str, fields: Sequence[Sequence[str]]) -> list[Transcript]:
@@ -91,7 +116,7 @@ def _read(path: PathLike, encoding: str, fields: Sequence[Sequence[str]]) -> lis
                 "give each utterance one line, with an id of its own"
             )
     if not transcripts:
-        raise InputError(f"{path}: no transcripts; give JSONL, CSV, trn, Kaldi text or bare lines")
+        raise _no_transcripts(path)
     return list(transcripts.values())
 
 
@@ -146,8 +171,13 @@ def _text_lines(path: PathLike, encoding: str) -> Numbered:
 
 
 def _start_with_words(lines: list[str]) -> bool:
-    """Ids have digits or separators. Those that are only Latin letters at least do not repeat."""
+    """Ids have digits or separators. Latin letters alone are a word if they recur in Latin text."""
     firsts = [line.split(maxsplit=1)[0] for line in lines]
     words = [first for first in firsts if not _ID_MARK.search(first)]
-    is_text = not "".join(words).isascii() or len(set(words)) < len(words)
-    return 2 * len(words) > len(firsts) and is_text
+    is_repeated = len(set(words)) < len(words)
+    is_text = not "".join(words).isascii() or (is_repeated and _is_latin("".join(lines)))
+    return 2 * len(words) >= len(firsts) and (is_text or not lines)
+
+
+def _is_latin(text: str) -> bool:
+    return 2 * len(text.encode("ascii", "ignore").replace(b" ", b"")) > len(text.replace(" ", ""))

@@ -37,10 +37,14 @@ def in_persian_letters(model: lm.NgramModel) -> lm.NgramModel:
     return replace(model, words=[ours.get(word, word) for word in model.words]) if ours else model
 
 
-def _persian_spellings(words: Sequence[str]) -> dict[str, str]:
-    """Nothing, unless the words mostly have ي and ك. No two words get one spelling."""
+def is_arabic(words: Sequence[str]) -> bool:
     letters = "".join(words)
-    if sum(map(letters.count, "يك")) <= sum(map(letters.count, "یک")):
+    return sum(map(letters.count, "يك")) > sum(map(letters.count, "یک"))
+
+
+def _persian_spellings(words: Sequence[str]) -> dict[str, str]:
+    """Of the words that change. No two words get one spelling."""
+    if not is_arabic(words):
         return {}
     _log.info("a language model is in Arabic letters; its ي and ك are read as ی and ک")
     owners = dict(zip(words, words, strict=True))

@@ -68,7 +68,7 @@ class LanguageModel:
         else:
             source = self._sentences.key, _shape(recipe), self.settings.order, self.split_words
         mixture = [other.key for other in self._others], self.settings.mix_weights, self._dev
-        code = code_version("asr/lm", __file__, model_files.__file__)
+        code = code_version("asr/lm", "persenrich/text", __file__, model_files.__file__)
         return fingerprint(source, self._limits, mixture, code)
 
     @cached_property
@@ -92,7 +92,8 @@ class LanguageModel:
         unlimited = replace(self.settings, max_ngrams=None, max_words=None)
         main = replace(self, settings=unlimited)._estimate()
         models = [main, *(other._estimate() for other in self._others)]
-        if not any(text.normalized for text in self.settings.mix):
+        is_as_given = any(text.normalized for text in self.settings.mix)
+        if not (is_as_given and all(model_files.is_arabic(each.words) for each in models)):
             models = list(map(model_files.in_persian_letters, models))
         return self._pruned(lm.mix(models, self._weights(models), memory=self.workspace.memory))
 

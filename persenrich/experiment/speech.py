@@ -13,9 +13,11 @@ from asr.data import Utterance
 from asr.decode import Decoder, DecoderSettings, Hypothesis, Weights, build_decoder, tune_weights
 from asr.decode.vocabulary import Respell
 from asr.errors import InputError
+from asr.lm import read_words
 from asr.progress import track
 from asr.score import Scorer, Transcript
 from persenrich.experiment.cache import fingerprint
+from persenrich.experiment.model_files import is_arabic
 from persenrich.experiment.models import External, LanguageModel
 from persenrich.experiment.spelling import (
     HALF_SPACES,
@@ -147,7 +149,7 @@ class Recognizer:
         if model and self.half_space == "space" and not isinstance(model.settings.recipe, External):
             model = replace(model, split_words=True)
         respell: Respell | None = None if self.half_space == "keep" else joined
-        if is_persian(self.labels):  # A model from elsewhere may be in Arabic letters.
+        if model and is_persian(self.labels) and is_arabic(read_words(model.path)):
             respell = folded_and_joined if respell else fold_letters
         return {"labels": self.labels, "lm": model and model.path, "respell": respell}
 

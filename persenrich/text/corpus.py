@@ -42,7 +42,8 @@ _JSON_ROW = re.compile(r'\s*\{\s*"[^"]*"\s*:.*\}\s*')
 _LEADING_ID = re.compile(r"^\s*(?=\S{0,200}[0-9])([!-~]{1,200})(?:\s|$)")
 _TRN_ID = re.compile(r"\([^()\s]+\)\s*$")
 _LINES_TO_IDENTIFY = 20
-_FEWEST_NUMBERED_LINES, _FEWEST_LETTERS = 5, 10
+_GARBLED_LETTER = re.compile(r"[طظ][^\sآ-يپچژکگی]")
+_SURE_LINES, _FEWEST_LETTERS = 5, 10
 
 
 def corpus_files(sources: PathLike | Iterable[PathLike]) -> list[Path]:
@@ -98,7 +99,7 @@ def holds_bare_lines(path: Path, encoding: str = "utf-8") -> bool:
 
 def _folder_files(folder: Path) -> list[Path]:
     visible = visible_files(folder)
-    files = [path for path in visible if format_suffix(path) in _READABLE]
+    files = [path for path in visible if path.is_file() and format_suffix(path) in _READABLE]
     if not files:
         kinds = ", ".join(sorted(_READABLE))
         raise InputError(f"{folder}: holds no corpus file ({kinds}); name the files with a glob")
@@ -173,15 +174,16 @@ def _start_with_ids(lines: list[str]) -> bool:
         return False
     if all(map(str.isdecimal, ids)):
         steps = {int(second) - int(first) for first, second in pairwise(ids)}
-        return steps == {1} and len(ids) >= _FEWEST_NUMBERED_LINES
-    return len(ids) > 1 and all(any(map(str.isalpha, each)) or "_" in each for each in ids)
+        return steps == {1} and len(ids) >= _SURE_LINES
+    is_series = len(ids) >= _SURE_LINES or (len(ids) > 1 and len({each[:3] for each in ids}) == 1)
+    return is_series and all(any(map(str.isalpha, each)) or "_" in each for each in ids)
 
 
 def _refuse_garbled(path: PathLike, paragraphs: Lines) -> Lines:
-    """In UTF-8 each Persian letter starts with a byte that is ط or ظ in Windows-1256."""
+    """A letter in UTF-8 is two bytes, which Windows-1256 shows as ط or ظ and a sign."""
     head = list(islice(paragraphs, _LINES_TO_IDENTIFY))
     text = "".join(paragraph[:1000] for _, paragraph in head)
-    if len(text) > _FEWEST_LETTERS and text.count("ط") + text.count("ظ") > len(text) / 3:
+    if len(text) > _FEWEST_LETTERS and len(_GARBLED_LETTER.findall(text)) > len(text) / 4:
         raise InputError(
             f"{path}, line {head[0][0]}: garbled, as UTF-8 is when read as cp1256; "
             "save every file as UTF-8, and leave out encoding="

@@ -1,4 +1,4 @@
-"""The spoken lines of subtitle files. Their inline tags are left for the tokeniser to drop."""
+"""The spoken lines of subtitle files. Tags in angle brackets are left for the tokeniser to drop."""
 
 import re
 from collections.abc import Iterator
@@ -11,6 +11,7 @@ _CUE_TIME = re.compile(r"\d\s*-->\s*\d")
 _CUE_NAME = re.compile(r"[\s\u200e\u200f]*(?:\d+|[!-~]*[0-9][!-~]*)[\s\u200e\u200f]*")
 _REMARK = re.compile(r"(?:NOTE|STYLE|REGION)\b")
 _WORD_TIME = re.compile(r"<[\d:.]{9,}>|</?c>")
+_DRAWING = re.compile(r"\\p[1-9]")
 _EVENT_FIELDS = 9  # before the text
 
 
@@ -28,8 +29,8 @@ def cue_lines(lines: Lines, has_header: bool) -> Lines:
 def event_lines(lines: Lines) -> Lines:
     """SubStation Alpha: `Dialogue: 0,0:00:01.00,0:00:02.00,Default,,0,0,0,,سلام\\Nدنیا`."""
     for number, line in lines:
-        if line.lstrip().casefold().startswith("dialogue:"):
-            text = line.split(",", _EVENT_FIELDS)[-1]
+        if line.lstrip().casefold().startswith("dialogue:") and not _DRAWING.search(line):
+            text = re.sub(r"\{[^{}]*\}", "", line.split(",", _EVENT_FIELDS)[-1])
             yield number, re.sub(r"\\[Nn]", "\n", text).replace("\\h", " ")
 
 

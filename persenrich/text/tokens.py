@@ -17,7 +17,8 @@ SENTENCE_ENDS = frozenset((".", "!", "؟", "..."))
 _CLOSERS = frozenset(("»", ")", "]", "”"))
 _PERSIAN_MARKS = {"?": "؟", ",": "،", ";": "؛", "۔": "."}
 _MARKUP = re.compile(
-    r"</?(?:br ?/?|font[^<>]{0,200}|(?:[ibuvc]|lang|ruby|rt)(?:[. ][^<>]{0,200})?|[\d:.]{9,12})>"
+    r"</?(?:br ?/?|font[^<>]{0,200}|(?:[ibuc]|ruby|rt)(?:\.[\w.-]{1,60})?|[\d:.]{9,12})>"
+    r"|</?(?:v|lang)(?:[.\s][^<>]{0,60})?>"
     r"|\{\\[^{}]{0,200}\}|\x1b\[[\d;]{0,20}m"
     r"|(?:^\d+\s+)?\d+:\d\d:\d\d[,.]\d+ *--> *\d+:\d\d:\d\d[,.]\d+",
     re.IGNORECASE | re.MULTILINE,

@@ -69,3 +69,11 @@ def test_a_worker_killed_while_it_sends_a_result_is_noticed():
 
 def test_shards_are_cut_once_they_are_large_enough():
     assert list(in_shards([1, 2, 5, 1], int, 3)) == [[1, 2], [5], [1]]
+
+
+def sum_in_workers(count):
+    return sum(LocalExecutor(2).map(abs, range(count)))
+
+
+def test_a_task_may_have_workers_of_its_own(no_worker_is_left):
+    assert list(LocalExecutor(2).map(sum_in_workers, [3, 4])) == [3, 6]

@@ -40,8 +40,9 @@ def run(job: Job[Config]) -> None:
             refuse_copied_references(path, config.encoding, references, texts)
         scores[name] = scorer.score(texts)
         if lists := _nbest_lists(path, config.encoding):
-            by_id = {each.id: [each.text, *n] for each, n in zip(hypotheses, lists, strict=True)}
-            oracles[name] = scorer.oracle_wer([by_id[each.id] for each in references])
+            places = [each._replace(text=str(at)) for at, each in enumerate(hypotheses)]
+            order = map(int, match_by_id(references, places))
+            oracles[name] = scorer.oracle_wer([[hypotheses[at].text, *lists[at]] for at in order])
     if not scores:
         raise InputError("give hypothesis=FILE, the transcripts to score")
     if config.out:

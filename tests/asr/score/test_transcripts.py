@@ -58,3 +58,21 @@ def test_rows_are_matched_by_id_and_none_may_be_missing():
         match_by_id(references, references[:1])
     with pytest.raises(InputError, match="no reference for 1 of 2 ids"):
         match_by_id(references[:1], references)
+
+
+@pytest.mark.parametrize(
+    ("text", "heard"), [("۱۲ نفر\nسلام دنیا\n\n", ["۱۲ نفر", "سلام دنیا"]), ("\n\n", ["", ""])]
+)
+def test_bare_lines_pair_with_named_references_by_position(tmp_path, text, heard):
+    references = [Transcript("b", "x"), Transcript("a", "y")]
+    hypotheses = read_hypotheses(write(tmp_path, "heard.txt", text))
+    assert match_by_id(references, hypotheses) == heard
+    with pytest.raises(InputError, match="for 4 references"):
+        match_by_id(references * 2, hypotheses)
+
+
+@pytest.mark.parametrize("text", ["من رفتم", "i went"])
+def test_a_repeated_id_of_letters_is_not_taken_for_a_word(tmp_path, text):
+    references = read_references(write(tmp_path, "said", f"a {text}\nb {text}"))
+    with pytest.raises(InputError, match="repeated"):
+        match_by_id(references, read_hypotheses(write(tmp_path, "heard", f"a {text}\na {text}")))

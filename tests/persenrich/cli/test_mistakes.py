@@ -97,6 +97,7 @@ def test_normalised_kaldi_text_loses_its_ids_too(cli):
 
 def test_a_model_in_arabic_letters_serves_as_it_would_in_persian_ones(cli, speech):
     acoustic = speech()
+    cli("normalize input=formal.txt out=clean.txt")
     cli("build corpus=spoken.txt lm=baseline out=persian.arpa")
     write("arabic.arpa", Path("persian.arpa").read_text("utf-8").translate(ARABIC))
 
@@ -105,6 +106,7 @@ def test_a_model_in_arabic_letters_serves_as_it_would_in_persian_ones(cli, speec
         return (
             perplexity(cli, f"{model} text=spoken.txt")["perplexity"],
             cli(f"build corpus=formal.txt lm=baseline mix={path} out=-").out,
+            perplexity(cli, f"{model} mix=clean.txt normalized=true text=clean.txt")["perplexity"],
             cli("transcribe audio=test.jsonl", model, acoustic).out.translate(ARABIC),
         )
 

@@ -41,7 +41,10 @@ SAVED = {
     ).encode(),
     "film.ass": (
         "[Script Info]\nTitle: a film\n\n[Events]\nFormat: Layer, Start, End, Style, Name\n"
-        + "".join(f"Dialogue: 0,0:00:01.00,0:00:02.00,Default,,0,0,0,,{line}\n" for line in LINES)
+        + "".join(
+            f"Dialogue: 0,0:00:01.00,0:00:02.00,Default,,0,0,0,,{{?}}{line}\n" for line in LINES
+        )
+        + "Dialogue: 0,0:00:03.00,0:00:04.00,Default,,0,0,0,,{\\p1}m 0 0 l 100 0\n"
     ).encode(),
     "text": f"s1-utt001 {LINES[0]}\ns1-utt002\t{LINES[1]}\n".encode(),
     "said.trn": f"{LINES[0]}(s1-001)\n{LINES[1]}(s1-002)\n".encode(),
@@ -119,3 +122,10 @@ def test_only_numbers_that_count_the_lines_are_ids(tmp_path, numbers, are_ids):
     lines = [f"{number} کتاب" for number in numbers]
     (tmp_path / "a.txt").write_text("\n".join(lines), "utf-8")
     assert list(read_corpus(tmp_path / "a.txt")) == (["کتاب"] * 6 if are_ids else lines)
+
+
+@pytest.mark.parametrize("lines", [["PS5 گران شد", "A52 ارزان شد"], ["طوطی طوطی طوطی"]])
+def test_odd_but_plain_text_is_left_as_it_is(tmp_path, lines):
+    (tmp_path / "a.txt").write_text("\n".join(lines), "utf-8")
+    (tmp_path / "gone.txt").symlink_to("nowhere")
+    assert list(read_corpus(tmp_path)) == lines

@@ -131,3 +131,7 @@ def test_a_long_paragraph_is_cut_into_short_parts_that_lose_nothing(text):
         parts = list(cut_paragraph(text))
     assert "".join(parts) == text
     assert max(map(len, parts)) <= 7
+
+
+def test_words_between_two_inequalities_are_no_tag():
+    assert normalize("x <c باشد و y> صفر") == "x c باشد و y صفر"
