@@ -42,7 +42,7 @@ def test_trn_ids_name_speakers_and_kaldi_remarks_are_no_ids(tmp_path):
     [
         ("text", "u1 a\nu1 b", "line 2: the id u1 is repeated"),
         ("a.trn", "a (u1)\nb", "line 2: no id"),
-        ("a.txt", "\n", "no transcripts"),
+        ("a.txt", "", "no transcripts"),
         ("a.jsonl", '{"text": "a", "pred_text": "b"}\n{"text": "c"}', "line 2: no 'pred_text'"),
     ],
 )
