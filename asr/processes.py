@@ -6,8 +6,9 @@ import os
 import signal
 import threading
 import traceback
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from multiprocessing.connection import Connection
 from queue import SimpleQueue
 from typing import Any, TypeVar
@@ -28,7 +29,8 @@ class ProcessPool(ThreadPoolExecutor):
         for _ in range(workers):
             ours, theirs = multiprocessing.Pipe()
             process = multiprocessing.Process(target=_serve, args=(theirs,), daemon=True)
-            with theirs:  # Closed here before the next fork, so that it ends with its worker.
+            # Their end is closed here before the next fork, so that it ends with its worker.
+            with theirs, _no_collection():
                 process.start()
             self._workers.append((process, ours))
             self._idle.put(ours)
@@ -58,9 +60,15 @@ class ProcessPool(ThreadPoolExecutor):
         return result
 
 
-def collect_garbage_rarely() -> None:
-    """For processes of our own. Text work keeps millions of small objects and makes few cycles."""
-    gc.set_threshold(200_000, 20, 20)
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _serve(pipe: Connection) -> None:
@@ -70,7 +78,10 @@ def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_exit_after_parent, daemon=True).start()
     multiprocessing.current_process().daemon = False  # So that a task may have workers too.
-    collect_garbage_rarely()
+    # Freeing the parent's garbage can hang: FFmpeg's filters wait for threads that no fork has.
+    gc.freeze()
+    gc.set_threshold(200_000, 20, 20)  # Text work keeps many small objects, and makes few cycles.
+    gc.enable()
     while True:
         try:
             function, arguments, options = pipe.recv()

@@ -12,7 +12,6 @@ from difflib import get_close_matches
 from typing import NoReturn
 
 from asr.errors import InputError
-from asr.processes import collect_garbage_rarely
 from persenrich.cli.console import set_up_console
 from persenrich.cli.help import COMMANDS, command_help, overview
 
@@ -25,7 +24,7 @@ def main() -> NoReturn:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     # Idle BLAS threads slow the start, and no stage multiplies large NumPy matrices.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    collect_garbage_rarely()
+    gc.disable()  # Imports make no garbage, and looking for it costs a tenth of the start.
     status = run_command_line(sys.argv[1:])
     gc.freeze()  # Or the interpreter would look through everything once more as it exits.
     sys.exit(status)

@@ -8,6 +8,7 @@ A command is a module in `commands/` with a `Config` dataclass and `run(job)`. I
     WRITES_FOLDER             true if `out` is a folder
 """
 
+import gc
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -56,6 +57,9 @@ def execute(
         writes_folder = getattr(command, "WRITES_FOLDER", False)
         check = partial(check_paths, writes_folder=writes_folder, read_once=len(jobs) == 1)
         _refuse_if_all_fail(check, jobs)
+        if not gc.isenabled():  # `main` paused it for the imports, which need no more visits.
+            gc.freeze()
+            gc.enable()
         _conclude(command, run_jobs(partial(_checked, check, command.run), jobs, first))
 
 

@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 import subprocess
@@ -77,3 +78,21 @@ def sum_in_workers(count):
 
 def test_a_task_may_have_workers_of_its_own(no_worker_is_left):
     assert list(LocalExecutor(2).map(sum_in_workers, [3, 4])) == [3, 6]
+
+
+def collect(_):
+    gc.collect()
+
+
+def test_a_worker_never_frees_its_parents_garbage(tmp_path):
+    class Cycle:
+        def __del__(self):
+            (tmp_path / str(os.getpid())).touch()
+
+    garbage = Cycle()
+    garbage.itself = garbage
+    gc.collect()  # Now it is old, and outlasts the small collections that come before the fork.
+    del garbage
+    list(LocalExecutor(2).map(collect, range(4)))
+    gc.collect()
+    assert [path.name for path in tmp_path.iterdir()] == [str(os.getpid())]
