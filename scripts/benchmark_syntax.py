@@ -8,9 +8,6 @@ Peers that have been trained into the work folder join both tables.
 
 import argparse
 import os
-import resource
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -184,24 +181,9 @@ def speed(data: Path, work: Path, parse: Parse) -> None:
         time_parse("Stanza's default sizes, PerDT test", stanza.parse, test[:400])
 
 
-def command(data: Path, work: Path) -> None:
-    """The whole process on every core, from raw text to a CoNLL-U file."""
-    out = work / "parsed.conllu"
-    for name in ("blogs_test.txt", "formal.txt", "news.txt.gz"):
-        arguments = ["parse", f"input={data / 'text' / name}", f"out={out}"]
-        start = time.perf_counter()
-        subprocess.run([Path(sys.executable).with_name("persenrich"), *arguments], check=True)
-        seconds = time.perf_counter() - start
-        count = sum(line[:1].isdigit() for line in read_lines(out))
-        memory = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024
-        print(f"parse {name:16} {count:9,} words {seconds:5.1f} s {count / seconds:7,.0f} words/s",
-              f"{memory} MB in the largest process", flush=True)  # fmt: skip
-    out.unlink()
-
-
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    options.add_argument("jobs", nargs="+", choices=["peers", "accuracy", "speed", "command"])
+    options.add_argument("jobs", nargs="+", choices=["peers", "accuracy", "speed"])
     options.add_argument("--data", type=Path, default=Path("../shared/data"))
     options.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "syntax-peers"))
     options.add_argument("--model", help="a model from `train syntax`, in place of the shipped one")
@@ -211,8 +193,6 @@ def main() -> None:
     for job in args.jobs:
         if job == "peers":
             train_peers(args.data, args.work, args.udpipe_iterations)
-        elif job == "command":
-            command(args.data, args.work)
         else:
             parser = load_parser(ParserSettings(path=args.model))
             {"accuracy": accuracy, "speed": speed}[job](args.data, args.work, parser.parse)
