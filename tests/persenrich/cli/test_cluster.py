@@ -3,6 +3,7 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -35,9 +36,11 @@ def kill_in_mid_shard(worker, run):
     """Returns whether the worker was killed while it held the lock of a shard."""
     while not run.done():
         for descriptor in Path(f"/proc/{worker.pid}/fd").iterdir():
-            if descriptor.resolve().suffix == ".lock" and "cache" in descriptor.resolve().parts:
-                worker.kill()
-                return True
+            with suppress(FileNotFoundError):  # It may have been closed since it was listed.
+                path = descriptor.readlink()
+                if path.suffix == ".lock" and "cache" in path.parts:
+                    worker.kill()
+                    return True
         time.sleep(0.002)
     return False
 
