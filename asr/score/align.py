@@ -99,12 +99,13 @@ def count_letters(reference: Wordings, hypothesis: Wordings, joiner: str = "") -
     """Edits of letters and spaces, against the closest wording of the reference."""
     said, heard = " ".join(first_words(reference)), " ".join(first_words(hypothesis))
     length = len(joined(said, joiner))
-    joiners = (said + heard).count(joiner) if joiner else 0
-    if not has_alternatives(reference) and not joiners:
-        return _count_edits(said, heard, length)
-    if not has_alternatives(reference) and joiners <= _JOINERS_TO_TRY:
-        pairs = product(spacings(said, joiner), spacings(heard, joiner))
-        return _count_edits(*min(pairs, key=lambda pair: Levenshtein.distance(*pair)), length)
+    if not has_alternatives(reference):
+        joiners = (said + heard).count(joiner) if joiner else 0
+        if not joiners:
+            return _count_edits(said, heard, length)
+        if joiners <= _JOINERS_TO_TRY:
+            pairs = product(spacings(said, joiner), spacings(heard, joiner))
+            return _count_edits(*min(pairs, key=lambda pair: Levenshtein.distance(*pair)), length)
     if len(" ".join(all_words(reference))) * len(heard) <= MAX_CELLS:
         return _count_edits(*_closest_spellings(reference, hypothesis, joiner), length)
     # Too long to search letter by letter: keep the wording that suits the words best.

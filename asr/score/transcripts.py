@@ -71,27 +71,34 @@ def match_by_id(references: Sequence[Transcript], hypotheses: Sequence[Transcrip
 
     If either side has no ids, they are paired by position.
     """
+    return [hypotheses[at].text for at in matching_places(references, hypotheses)]
+
+
+def matching_places(
+    references: Sequence[Transcript], hypotheses: Sequence[Transcript]
+) -> list[int]:
+    """For each reference, the position of its hypothesis."""
     if _lack_ids(references) or _lack_ids(hypotheses):
         ids = {each.id for each in (*references, *hypotheses)}
         for side in (references, hypotheses):
             if _lack_ids(side) and all(each.text.partition(" ")[0] in ids for each in side):
                 raise InputError("lines start with ids, of which one is repeated; remove its copy")
-        paired, spare = hypotheses[: len(references)], hypotheses[len(references) :]
-        if len(paired) < len(references) or not all(map(_is_blank, spare)):
+        spare = hypotheses[len(references) :]
+        if len(hypotheses) < len(references) or not all(map(_is_blank, spare)):
             raise InputError(
                 f"{len(hypotheses)} hypotheses for {len(references)} references, and no ids to "
                 "match them by; give a line for each, empty where nothing was said"
             )
-        return [each.text for each in paired]
+        return list(range(len(references)))
     wanted = dict.fromkeys(each.id for each in references)
-    texts = {each.id: each.text for each in hypotheses}
-    for lacking, have, others in (("hypothesis", texts, wanted), ("reference", wanted, texts)):
+    places = {each.id: at for at, each in enumerate(hypotheses)}
+    for lacking, have, others in (("hypothesis", places, wanted), ("reference", wanted, places)):
         if missing := [name for name in others if name not in have]:
             raise InputError(
                 f"no {lacking} for {len(missing)} of {len(others)} ids, such as {missing[0]}; "
                 "list the same ids in both files, with empty text where nothing was said"
             )
-    return [texts[name] for name in wanted]
+    return [places[name] for name in wanted]
 
 
 def _lack_ids(transcripts: Sequence[Transcript]) -> bool:

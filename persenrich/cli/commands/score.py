@@ -3,8 +3,8 @@ from dataclasses import dataclass
 from asr.errors import InputError
 from asr.files import STANDARD_STREAM, format_suffix, read_json_lines
 from asr.outputs import write_json
-from asr.score import Score, Scorer, match_by_id, read_hypotheses, read_references
-from asr.score.transcripts import refuse_copied_references
+from asr.score import Score, Scorer, read_hypotheses, read_references
+from asr.score.transcripts import matching_places, refuse_copied_references
 from persenrich.cli.configure import Job
 from persenrich.cli.keys import Paths
 from persenrich.cli.paths import as_sources
@@ -33,15 +33,14 @@ def run(job: Job[Config]) -> None:
     for name, path in short_names(as_sources(config.hypothesis)).items():
         hypotheses = read_hypotheses(path, config.encoding, config.column)
         try:
-            texts = match_by_id(references, hypotheses)
+            order = matching_places(references, hypotheses)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
+        texts = [hypotheses[at].text for at in order]
         if not config.column:
             refuse_copied_references(path, config.encoding, references, texts)
         scores[name] = scorer.score(texts)
         if lists := _nbest_lists(path, config.encoding):
-            places = [each._replace(text=str(at)) for at, each in enumerate(hypotheses)]
-            order = map(int, match_by_id(references, places))
             oracles[name] = scorer.oracle_wer([[hypotheses[at].text, *lists[at]] for at in order])
     if not scores:
         raise InputError("give hypothesis=FILE, the transcripts to score")
