@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from asr.errors import InputError
-from asr.lazy import late_exports
+from asr.runtime.lazy import late_exports
 
 if TYPE_CHECKING:
     from asr.acoustic import load_acoustic

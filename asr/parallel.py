@@ -10,7 +10,7 @@ from itertools import chain, islice
 from typing import Protocol, TypeVar
 
 from asr.errors import check_ranges
-from asr.processes import ProcessPool
+from asr.runtime.processes import ProcessPool
 
 MAX_WORKERS = 512
 

@@ -206,7 +206,7 @@ def prepare(data: Path, size: Size, folder: Path) -> None:
     from asr.acoustic import load_acoustic, save_emissions
     from asr.data import Utterance, read_manifest
     from asr.decode import build_decoder
-    from asr.files import read_lines
+    from asr.io.files import read_lines
     from asr.score import first_wording
     from persenrich.experiment.cache import Cache
     from persenrich.experiment.speech import COMPACT_MODEL

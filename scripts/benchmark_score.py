@@ -12,7 +12,7 @@ from itertools import cycle, islice
 
 import jiwer
 
-from asr.files import read_lines
+from asr.io.files import read_lines
 from asr.score import Scorer, Transcript
 
 

@@ -17,8 +17,8 @@ from pathlib import Path
 
 os.environ["OMP_NUM_THREADS"] = "1"
 
-from asr.files import read_lines
-from asr.tables import read_table
+from asr.io.files import read_lines
+from asr.io.tables import read_table
 from persenrich.syntax import (
     MarkedText,
     ParserSettings,

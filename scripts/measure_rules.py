@@ -9,7 +9,7 @@ from difflib import SequenceMatcher
 from pathlib import Path
 from random import Random
 
-from asr.files import read_lines
+from asr.io.files import read_lines
 from persenrich.enrich import SpeechRecipe, enrich
 from persenrich.enrich.clauses import Sentence, split_by_tree
 from persenrich.enrich.reorder import POSTPOSED

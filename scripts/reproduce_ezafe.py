@@ -16,7 +16,7 @@ from pathlib import Path
 
 import pycrfsuite
 
-from asr.files import read_lines
+from asr.io.files import read_lines
 from persenrich.syntax import MarkedText, NetworkSettings, Tree, measure_accuracy
 from persenrich.syntax.accuracy import chunk_overlap
 from persenrich.syntax.builtin import BuiltinParser

@@ -9,7 +9,8 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 
-# A stage may import those before it. Files directly in asr/ are plumbing, open to all.
+# A stage may import those before it. Plumbing is open to all.
+PLUMBING = ["asr.io", "asr.runtime"]
 STAGES = [
     "asr.lm",
     "asr.data",
@@ -52,7 +53,7 @@ def uses(stage, packages):
 
 def test_every_package_is_a_stage():
     found = {".".join(path.parts[-3:-1]) for path in ROOT.glob("[ap]*/*/__init__.py")}
-    assert found == set(STAGES)
+    assert found == {*STAGES, *PLUMBING}
 
 
 @pytest.mark.parametrize("stage", STAGES)

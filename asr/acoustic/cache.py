@@ -8,7 +8,7 @@ from typing import overload
 import numpy as np
 
 from asr.acoustic.windows import Emissions
-from asr.outputs import locked, write_binary
+from asr.io.outputs import locked, write_binary
 
 
 class LazyEmissions(Sequence[Emissions]):

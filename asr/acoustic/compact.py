@@ -8,8 +8,8 @@ from asr.acoustic.model import Network, NeuralModel
 from asr.acoustic.pauses import HOP
 from asr.acoustic.settings import AcousticSettings
 from asr.data.audio import SAMPLE_RATE
-from asr.digests import file_digest
 from asr.errors import require_extra
+from asr.runtime.digests import file_digest
 
 
 class CompactModel(NeuralModel):

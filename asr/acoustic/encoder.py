@@ -19,7 +19,7 @@ from asr.acoustic.int8 import Int8Linear
 from asr.acoustic.pauses import HOP
 from asr.data.audio import SAMPLE_RATE, Samples
 from asr.errors import InputError
-from asr.files import read_json
+from asr.io.files import read_json
 
 Layer = Callable[[Tensor], Tensor]
 

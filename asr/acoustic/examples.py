@@ -18,9 +18,9 @@ from asr.acoustic.keys import clip_keys
 from asr.acoustic.runtime import map_on_device
 from asr.data.audio import SAMPLE_RATE, Samples, read_audio
 from asr.data.utterance import Seconds, Utterance
-from asr.digests import digest_of
-from asr.outputs import write_binary
-from asr.progress import track
+from asr.io.outputs import write_binary
+from asr.runtime.digests import digest_of
+from asr.runtime.progress import track
 
 _RECIPE_VERSION = 1  # Raise it when the same seed comes to give other features.
 _RUN: tuple[Seconds, Seconds] = (1.0, 14.0)

@@ -15,8 +15,8 @@ from torch.nn.utils.rnn import pad_sequence
 from asr.acoustic.description import HeadDescription
 from asr.acoustic.head import Head
 from asr.acoustic.settings import TrainingSettings
-from asr.outputs import write_binary
-from asr.progress import track
+from asr.io.outputs import write_binary
+from asr.runtime.progress import track
 
 _log = logging.getLogger(__name__)
 

@@ -9,8 +9,8 @@ from torch.nn import functional
 
 from asr.acoustic.description import METADATA_KEY, HeadDescription
 from asr.errors import InputError
-from asr.files import PathLike
-from asr.outputs import write_binary
+from asr.io.files import PathLike
+from asr.io.outputs import write_binary
 
 _STRIDE = 2  # The blocks run at half the frame rate, and each step writes two frames.
 _KERNEL = 9

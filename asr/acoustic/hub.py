@@ -7,9 +7,9 @@ from itertools import chain
 from pathlib import Path
 
 from asr.acoustic.settings import TrainingSettings
-from asr.digests import digest_of, file_digest
 from asr.errors import InputError, require_extra
-from asr.files import read_json
+from asr.io.files import read_json
+from asr.runtime.digests import digest_of, file_digest
 
 _log = logging.getLogger(__name__)
 

@@ -9,7 +9,7 @@ from asr.acoustic.model import Network, NeuralModel
 from asr.acoustic.settings import AcousticSettings
 from asr.data.audio import SAMPLE_RATE
 from asr.errors import InputError, require_extra
-from asr.files import read_json
+from asr.io.files import read_json
 
 # The second pattern is for vocab.json or tokenizer.json.
 _PROCESSOR_FILES = ("*processor_config.json", "[vt]o*[br].json")

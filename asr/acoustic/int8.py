@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from asr.jit import kernel
+from asr.runtime.jit import kernel
 
 Floats = NDArray[np.float32]
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from asr.data.audio import refuse_clips
 from asr.data.utterance import Utterance
-from asr.digests import digest_of, file_digest
 from asr.errors import InputError
+from asr.runtime.digests import digest_of, file_digest
 
 
 def clip_keys(utterances: Sequence[Utterance]) -> list[str]:

@@ -7,7 +7,7 @@ from asr.acoustic.huggingface import HuggingFaceModel
 from asr.acoustic.model import AcousticModel
 from asr.acoustic.saved import LABEL_FILES, SavedEmissions
 from asr.acoustic.settings import AcousticSettings
-from asr.files import PathLike
+from asr.io.files import PathLike
 
 
 def load_acoustic(name: PathLike, settings: AcousticSettings | None = None) -> AcousticModel:

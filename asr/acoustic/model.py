@@ -15,9 +15,9 @@ from asr.acoustic.keys import clip_keys
 from asr.acoustic.windows import Emissions, count_windows, cut_windows
 from asr.data.audio import Samples, check_audio, stream_audio
 from asr.data.utterance import Seconds, Utterance
-from asr.digests import digest_of
-from asr.files import PathLike
-from asr.progress import track
+from asr.io.files import PathLike
+from asr.runtime.digests import digest_of
+from asr.runtime.progress import track
 
 _OUTPUT_VERSION = 1  # Raise it when the same model and audio come to give other emissions.
 

@@ -14,10 +14,10 @@ from asr.acoustic.model import AcousticModel
 from asr.acoustic.windows import Emissions
 from asr.data.audio import AUDIO_SUFFIXES, refuse_clips
 from asr.data.utterance import Seconds, Utterance
-from asr.digests import digest_of
 from asr.errors import InputError
-from asr.files import PathLike, read_json, read_lines
-from asr.outputs import write_binary, write_json
+from asr.io.files import PathLike, read_json, read_lines
+from asr.io.outputs import write_binary, write_json
+from asr.runtime.digests import digest_of
 
 LABEL_FILES = ("labels.json", "labels.txt", "vocab.json", "tokens.txt", "vocab.txt")
 

@@ -12,10 +12,10 @@ from asr.acoustic.keys import clip_keys
 from asr.acoustic.settings import TrainingSettings
 from asr.data.audio import check_audio, refuse_clips
 from asr.data.utterance import Seconds, Utterance
-from asr.digests import digest_of
 from asr.errors import InputError, require_extra
-from asr.files import PathLike
-from asr.outputs import atomic_path
+from asr.io.files import PathLike
+from asr.io.outputs import atomic_path
+from asr.runtime.digests import digest_of
 
 _CLIP: tuple[Seconds, Seconds] = (0.1, 40.0)
 _MAX_LETTERS_A_SECOND = 40

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from asr.data.utterance import Seconds, Utterance
 from asr.errors import InputError, require_extra
-from asr.files import PathLike
-from asr.progress import track
+from asr.io.files import PathLike
+from asr.runtime.progress import track
 
 if TYPE_CHECKING:
     from av.container import InputContainer

@@ -6,7 +6,7 @@ from typing import Any
 
 from asr.data.audio import AUDIO_SUFFIXES
 from asr.errors import InputError
-from asr.files import read_lines, visible_files
+from asr.io.files import read_lines, visible_files
 
 # Where a row comes from, for messages, and its fields.
 PlacedRow = tuple[str, dict[str, Any]]

@@ -10,8 +10,8 @@ from asr.data.audio import AUDIO_SUFFIXES
 from asr.data.folders import PlacedRow, clip_row, folder_rows
 from asr.data.utterance import Seconds, Utterance
 from asr.errors import InputError
-from asr.files import PathLike, format_suffix, read_json_lines
-from asr.tables import read_table
+from asr.io.files import PathLike, format_suffix, read_json_lines
+from asr.io.tables import read_table
 
 # The names of each field, best first.
 _AUDIO = (

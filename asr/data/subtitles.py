@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from asr.data.utterance import Seconds
-from asr.files import PathLike
-from asr.outputs import write_text
+from asr.io.files import PathLike
+from asr.io.outputs import write_text
 
 TimedWord = tuple[str, Seconds, Seconds]
 

@@ -8,8 +8,8 @@ import numpy as np
 from asr.decode.lexicon import OUTSIDE, ROOT, Lexicon, follow
 from asr.decode.settings import TYPICAL_WORD_LENGTH
 from asr.decode.spelling import BOUNDARY
-from asr.jit import bare_kernel
 from asr.lm.table import END, UNKNOWN, NgramTable, advance
+from asr.runtime.jit import bare_kernel
 
 # Probabilities are kept as they are, not as logarithms, so that merging hypotheses is an addition.
 # They are rescaled at each frame, and this bound on a step's logarithm keeps them in range.

@@ -9,7 +9,7 @@ from asr.decode.greedy import GreedyDecoder
 from asr.decode.settings import DecoderSettings
 from asr.decode.vocabulary import Respell
 from asr.errors import InputError, require_extra
-from asr.files import PathLike
+from asr.io.files import PathLike
 from asr.lm import NgramModel
 
 

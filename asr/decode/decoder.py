@@ -15,10 +15,10 @@ from asr.decode.alphabet import Alphabet, Probabilities
 from asr.decode.settings import DecoderSettings, Weights
 from asr.decode.vocabulary import Respell, Vocabulary
 from asr.errors import InputError
-from asr.files import PathLike
+from asr.io.files import PathLike
 from asr.lm import NgramModel
 from asr.parallel import SERIAL, Executor, in_shards
-from asr.progress import track
+from asr.runtime.progress import track
 
 _FRAMES_PER_SHARD = 2000
 

@@ -11,9 +11,9 @@ from asr.decode.build import build_decoder
 from asr.decode.settings import DecoderSettings
 from asr.decode.vocabulary import Respell
 from asr.errors import InputError
-from asr.files import PathLike
+from asr.io.files import PathLike
+from asr.io.outputs import cannot_write, scratch_beside
 from asr.lm import is_kenlm_binary, read_model, write_arpa
-from asr.outputs import cannot_write, scratch_beside
 
 
 def export_decoder(

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from asr.decode.spelling import BOUNDARY, SpellingModel, fit_spelling
-from asr.jit import bare_kernel
 from asr.lm.table import UNKNOWN
+from asr.runtime.jit import bare_kernel
 
 ROOT, OUTSIDE = 0, -1  # The empty prefix, and any that begins no known word.
 _LAST_BIT = 63  # Letters from this one up share a bit.

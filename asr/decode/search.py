@@ -17,8 +17,8 @@ from asr.decode.beams import (
     word_score,
 )
 from asr.decode.lexicon import Lexicon
-from asr.jit import bare_kernel
 from asr.lm.table import NgramTable
+from asr.runtime.jit import bare_kernel
 
 Records = NDArray[np.void]
 

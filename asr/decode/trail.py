@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from asr.jit import bare_kernel
+from asr.runtime.jit import bare_kernel
 
 NO_STEP = -1
 

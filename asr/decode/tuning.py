@@ -12,10 +12,10 @@ from asr.decode.build import build_decoder
 from asr.decode.settings import RANGES, DecoderSettings, Weights
 from asr.decode.vocabulary import Respell
 from asr.errors import InputError
-from asr.files import PathLike
+from asr.io.files import PathLike
 from asr.lm import NgramModel, is_kenlm_binary
 from asr.parallel import SERIAL, Executor
-from asr.progress import track
+from asr.runtime.progress import track
 
 # The grid lies around the defaults, in steps of these sizes.
 _FLAT_STEPS = Weights(alpha=0.2, beta=1.5, unknown_offset=4.0)

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from asr.errors import InputError
-from asr.files import PathLike, open_binary
-from asr.outputs import write_binary
+from asr.io.files import PathLike, open_binary
+from asr.io.outputs import write_binary
 
 T = TypeVar("T")
 

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from asr.jit import bare_kernel, kernel
 from asr.lm.table import LOG_ZERO, Bytes, Flags, Floats, Ints
 from asr.lm.word_index import NEWLINE, WordIndex, find_word, is_space
+from asr.runtime.jit import bare_kernel, kernel
 
 PROBLEMS = (
     "",

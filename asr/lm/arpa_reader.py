@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asr.files import PathLike, open_binary
-from asr.jit import kernel
+from asr.io.files import PathLike, open_binary
 from asr.lm.arpa_lines import PROBLEMS, keep_wanted, parse_lines
 from asr.lm.arpa_sections import Piece, damaged, open_sections
 from asr.lm.table import (
@@ -24,7 +23,8 @@ from asr.lm.table import (
 from asr.lm.trie import Run, Trie, build_trie, keep_run, make_run
 from asr.lm.word_index import WordIndex, index_words
 from asr.lm.workspace import DEFAULT_MEMORY, Workspace
-from asr.progress import track
+from asr.runtime.jit import kernel
+from asr.runtime.progress import track
 
 
 class _Parsed(NamedTuple):

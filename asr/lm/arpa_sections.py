@@ -9,7 +9,7 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from asr.errors import InputError
-from asr.files import PathLike
+from asr.io.files import PathLike
 from asr.lm.table import (
     SPECIAL_WORDS,
 )

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from asr.files import PathLike
-from asr.jit import bare_kernel, kernel
+from asr.io.files import PathLike
+from asr.io.outputs import write_binary
 from asr.lm.table import LOG_ZERO, Bytes, Floats, Ints, NgramModel, NgramTable, Offsets, spell_nodes
 from asr.lm.word_index import NEWLINE, SPACE, TAB, Wide, wide
 from asr.lm.workspace import Workspace, block_count
-from asr.outputs import write_binary
-from asr.progress import track
+from asr.runtime.jit import bare_kernel, kernel
+from asr.runtime.progress import track
 
 _MINUS, _POINT, _ZERO = b"-.0"
 _NUMBER_BYTES = 12

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from asr.jit import bare_kernel, kernel
 from asr.lm.table import BEGIN, LN_10, LOG_ZERO, NgramModel, NgramTable
 from asr.lm.workspace import Workspace
+from asr.runtime.jit import bare_kernel, kernel
 
 _NO_MASS = 1e-7  # Less than this is rounding in 32-bit probabilities.
 

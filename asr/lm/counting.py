@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 from asr.errors import InputError
-from asr.jit import bare_kernel, kernel
 from asr.lm.shards import TextShard
 from asr.lm.table import BEGIN, END, SPECIAL_WORDS, Doubles, Floats, Ints, NgramModel, Offsets
 from asr.lm.trie import Run, build_trie, keep_run, make_run
 from asr.lm.workspace import Workspace
-from asr.progress import track
+from asr.runtime.jit import bare_kernel, kernel
+from asr.runtime.progress import track
 
 _TOKENS_PER_TASK = 1 << 20
 _WHOLE_TOLERANCE = 1e-6  # Weights that sum to one, but for rounding, make a certain occurrence.

@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asr.jit import bare_kernel, kernel
 from asr.lm.counting import Counted, Occurrences
 from asr.lm.table import Doubles, Floats, Ints
 from asr.lm.workspace import Workspace
+from asr.runtime.jit import bare_kernel, kernel
 
 _log = logging.getLogger(__name__)
 

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from asr.errors import InputError
-from asr.jit import kernel
 from asr.lm.counting import count_ngrams
 from asr.lm.discounting import adjust_counts
 from asr.lm.interpolation import interpolate
@@ -25,6 +24,7 @@ from asr.lm.table import (
 )
 from asr.lm.workspace import DEFAULT_MEMORY, Workspace
 from asr.parallel import Executor
+from asr.runtime.jit import kernel
 
 _COUNT_TOLERANCE = 1e-6
 

@@ -8,10 +8,10 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from asr.jit import kernel
 from asr.lm.discounting import AdjustedCounts
 from asr.lm.table import BEGIN, Flags, NgramModel, NgramTable
 from asr.lm.workspace import Workspace
+from asr.runtime.jit import kernel
 
 
 def interpolate(

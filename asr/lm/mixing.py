@@ -11,7 +11,6 @@ from functools import partial
 import numpy as np
 
 from asr.errors import InputError
-from asr.jit import kernel
 from asr.lm.backoffs import normalise_unigrams, set_backoffs
 from asr.lm.perplexity import FLOOR, MODEL_SHARE, encode_text, score_tokens
 from asr.lm.shards import TextShard
@@ -28,6 +27,7 @@ from asr.lm.table import (
 )
 from asr.lm.trie import Run, build_trie, keep_run, make_run
 from asr.lm.workspace import DEFAULT_MEMORY, Workspace
+from asr.runtime.jit import kernel
 
 _MAX_EM_STEPS = 1000
 _EM_TOLERANCE = 1e-6

@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asr.errors import InputError
-from asr.files import PathLike
-from asr.jit import kernel
+from asr.io.files import PathLike
 from asr.lm.shards import TextShard, encode_sentences
 from asr.lm.storage import load_kenlm
 from asr.lm.table import (
@@ -22,6 +21,7 @@ from asr.lm.table import (
     look_up,
 )
 from asr.lm.workspace import Workspace
+from asr.runtime.jit import kernel
 
 MODEL_SHARE, FLOOR = 0.9, 1e-6  # The comparable probability is 0.9 p + 1e-6.
 _DRAWS_PER_BATCH = 1 << 22

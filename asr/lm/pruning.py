@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from asr.jit import kernel
 from asr.lm.backoffs import normalise_unigrams, set_backoffs, unlisted_mass
 from asr.lm.selection import add_to_suffixes, compact, likeliest_words, select
 from asr.lm.table import BEGIN, END, LN_10, ROOT, Floats, NgramModel, NgramTable
 from asr.lm.workspace import DEFAULT_MEMORY, Workspace
+from asr.runtime.jit import kernel
 
 _TINY = 1e-12
 

@@ -3,10 +3,10 @@
 import numpy as np
 
 from asr.errors import InputError
-from asr.jit import bare_kernel, kernel
 from asr.lm.table import SPECIAL_WORDS, Flags, Floats, Ints, NgramModel, NgramTable, Offsets
 from asr.lm.trie import blank_model
 from asr.lm.workspace import Workspace
+from asr.runtime.jit import bare_kernel, kernel
 
 DROP = np.float32(-np.inf)
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from asr.errors import InputError
-from asr.files import STANDARD_STREAM, PathLike, open_binary, read_lines
+from asr.io.files import STANDARD_STREAM, PathLike, open_binary, read_lines
 from asr.lm.archive import read_archive, write_archive
 from asr.lm.table import SPECIAL_WORDS, Doubles, Ints, Offsets
 from asr.lm.word_index import code_lines, read_blocks

@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 
 from asr.errors import InputError
-from asr.files import PathLike, open_binary, read_lines
+from asr.io.files import PathLike, open_binary, read_lines
+from asr.io.outputs import atomic_path, write_text
 from asr.lm.archive import read_archive, write_archive
 from asr.lm.arpa_reader import read_arpa, read_arpa_counts, read_arpa_words
 from asr.lm.arpa_writer import write_arpa
 from asr.lm.table import KENLM_ORDERS, SPECIAL_WORDS, NgramModel, NgramTable
 from asr.lm.workspace import DEFAULT_MEMORY
-from asr.outputs import atomic_path, write_text
 
 _FORMAT_VERSION = 1
 _KIND = "an n-gram model"

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from asr.jit import bare_kernel, kernel
+from asr.runtime.jit import bare_kernel, kernel
 
 Ints = NDArray[np.int32]
 Floats = NDArray[np.float32]

@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from asr.errors import InputError
-from asr.jit import kernel
 from asr.lm.table import MAX_NGRAMS, ROOT, Ints, NgramModel, NgramTable, Offsets, look_up
 from asr.lm.workspace import Workspace, ram_zeros, release_pages
-from asr.progress import track
+from asr.runtime.jit import kernel
+from asr.runtime.progress import track
 
 _ROWS_PER_PART = 1 << 18  # About what the processor's cache holds.
 _MAX_PARTS = 256

@@ -6,9 +6,9 @@ from typing import IO, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from asr.files import MAX_LINE_CHARS
-from asr.jit import bare_kernel, kernel
+from asr.io.files import MAX_LINE_CHARS
 from asr.lm.table import Bytes, Ints, Offsets
+from asr.runtime.jit import bare_kernel, kernel
 
 SPACE, TAB, NEWLINE, RETURN = b" \t\n\r"
 _BLOCK_BYTES = 1 << 22

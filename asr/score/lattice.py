@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from asr.jit import bare_kernel
+from asr.runtime.jit import bare_kernel
 from asr.score.wordings import Arc
 
 _NOTHING = -1  # The symbol of an arc that says nothing, and the partner of an unpaired arc.

@@ -8,9 +8,9 @@ from typing import Any
 
 from asr.data.manifest import KNOWN_FIELDS, TEXT_FIELDS, describe_row, read_manifest
 from asr.errors import InputError
-from asr.files import PathLike, format_suffix, read_json_lines, read_lines
+from asr.io.files import PathLike, format_suffix, read_json_lines, read_lines
+from asr.io.tables import read_table
 from asr.score.scorer import Transcript
-from asr.tables import read_table
 
 _PREDICTION_FIELDS = ("pred_text", "hypothesis", "prediction")
 _ROW_SUFFIXES = (".csv", ".tsv", ".jsonl", ".json", ".ndjson")

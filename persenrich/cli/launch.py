@@ -11,8 +11,8 @@ from typing import Any
 from omegaconf import DictConfig, OmegaConf
 
 from asr.errors import InputError
-from asr.files import read_json
-from asr.outputs import write_json
+from asr.io.files import read_json
+from asr.io.outputs import write_json
 from persenrich.cli.configure import Job
 from persenrich.cli.console import set_up_console
 

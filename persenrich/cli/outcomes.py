@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from asr.digests import file_digest
+from asr.runtime.digests import file_digest
 from persenrich.cli.configure import Job
 from persenrich.cli.launch import Outcome
 from persenrich.cli.paths import input_files

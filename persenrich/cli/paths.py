@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from asr.errors import InputError
-from asr.files import STANDARD_STREAM
-from asr.outputs import refuse_overwrite
+from asr.io.files import STANDARD_STREAM
+from asr.io.outputs import refuse_overwrite
 from persenrich.text import corpus_files
 
 _TEXT_KEYS = ("input", "corpus", "text", "dev", "mix", "treebanks", "other_treebanks")

@@ -5,7 +5,7 @@ import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 
-from asr.files import PathLike
+from asr.io.files import PathLike
 from persenrich.experiment.report import caveats, verdicts, write_report
 from persenrich.experiment.report.tables import MAIN_COLUMNS, display_table
 from persenrich.experiment.results import SystemResult

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from asr.data import Utterance, read_manifest
 from asr.errors import InputError
-from asr.files import read_lines
+from asr.io.files import read_lines
 from persenrich.cli.keys import Option, Paths
 from persenrich.cli.lm_keys import LmKeys
 from persenrich.cli.paths import as_sources

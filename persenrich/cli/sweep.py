@@ -21,7 +21,7 @@ from typing import Any
 from omegaconf import DictConfig
 
 from asr.errors import InputError
-from asr.files import STANDARD_STREAM, format_suffix
+from asr.io.files import STANDARD_STREAM, format_suffix
 from persenrich.cli.configure import Composer, Job, initialized, print_config
 from persenrich.cli.help import config_name
 from persenrich.cli.launch import Outcome, Run, run_jobs

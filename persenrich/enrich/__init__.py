@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from asr.lazy import late_exports
+from asr.runtime.lazy import late_exports
 from persenrich.enrich.recipes import PaperRecipe, Recipe, SpeechRecipe, Variant
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random
 from typing import Generic, TypeVar
 
-from asr.files import read_lines
+from asr.io.files import read_lines
 
 T = TypeVar("T")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from asr.errors import InputError
-from asr.files import read_lines
+from asr.io.files import read_lines
 from persenrich.text import normalize
 from persenrich.text.letters import fold_letters
 

@@ -14,10 +14,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, NamedTuple, TypeVar, cast, get_args
 
-from asr.digests import digest_of, file_digest
 from asr.errors import InputError
-from asr.files import read_json
-from asr.outputs import locked, write_json
+from asr.io.files import read_json
+from asr.io.outputs import locked, write_json
+from asr.runtime.digests import digest_of, file_digest
 
 T = TypeVar("T")
 

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import NamedTuple
 
 from asr.errors import InputError
-from asr.files import PathLike
+from asr.io.files import PathLike
 from asr.parallel import in_shards
-from asr.progress import track
+from asr.runtime.progress import track
 from persenrich.experiment.cache import Cache
 from persenrich.text import corpus_files, lm_sentences, read_paragraphs
 from persenrich.text.letters import fold_letters

@@ -9,9 +9,9 @@ from itertools import chain
 from random import Random
 
 from asr.errors import InputError
-from asr.files import PathLike
-from asr.outputs import refuse_overwrite, write_text
-from asr.progress import track
+from asr.io.files import PathLike
+from asr.io.outputs import refuse_overwrite, write_text
+from asr.runtime.progress import track
 from persenrich.enrich import Recipe, Variant
 from persenrich.experiment.corpus import Place, StoredShard, Text
 from persenrich.experiment.sentences import Enriched, Plain

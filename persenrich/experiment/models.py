@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from asr import lm
-from asr.digests import file_digest
 from asr.errors import InputError
-from asr.files import PathLike, format_suffix
+from asr.io.files import PathLike, format_suffix
+from asr.runtime.digests import file_digest
 from persenrich import enrich
 from persenrich.enrich import PaperRecipe, SpeechRecipe
 from persenrich.experiment import model_files

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from asr.files import format_suffix
+from asr.io.files import format_suffix
 from persenrich.experiment.cache import fingerprint
 
 _MAX_NAME_BYTES = 100

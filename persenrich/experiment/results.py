@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from asr.errors import InputError
-from asr.files import PathLike, read_json
+from asr.io.files import PathLike, read_json
 from asr.lm import Perplexity
 from asr.score import Score
 

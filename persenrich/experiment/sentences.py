@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from asr.digests import file_digest
-from asr.files import read_json
+from asr.io.files import read_json
+from asr.io.outputs import write_json
 from asr.lm import TextShard, encode_sentences
-from asr.outputs import write_json
 from asr.parallel import Executor
-from asr.progress import track
+from asr.runtime.digests import file_digest
+from asr.runtime.progress import track
 from persenrich import enrich
 from persenrich.enrich import Recipe, Variant
 from persenrich.experiment.cache import fingerprint

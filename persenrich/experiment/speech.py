@@ -14,7 +14,7 @@ from asr.decode import Decoder, DecoderSettings, Hypothesis, Weights, build_deco
 from asr.decode.vocabulary import Respell
 from asr.errors import InputError
 from asr.lm import read_words
-from asr.progress import track
+from asr.runtime.progress import track
 from asr.score import Scorer, Transcript
 from persenrich.experiment.cache import fingerprint
 from persenrich.experiment.model_files import is_arabic

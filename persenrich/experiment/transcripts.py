@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from asr.data import Utterance, write_srt
 from asr.data.subtitles import TimedWord
 from asr.decode import Hypothesis
-from asr.files import PathLike
-from asr.outputs import write_text
+from asr.io.files import PathLike
+from asr.io.outputs import write_text
 from persenrich.experiment.speech import Recognizer
 from persenrich.text import normalize
 

@@ -6,8 +6,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from asr.files import read_json
-from asr.outputs import write_json, write_text
+from asr.io.files import read_json
+from asr.io.outputs import write_json, write_text
 from asr.parallel import SERIAL, Executor, LocalExecutor
 from persenrich.experiment.cache import fingerprint
 from persenrich.experiment.corpus import Shard, StoredShard, Text

@@ -5,8 +5,8 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from asr.digests import file_digest
-from asr.files import PathLike
+from asr.io.files import PathLike
+from asr.runtime.digests import file_digest
 from persenrich.experiment.cache import fingerprint
 
 _PROJECT = Path(__file__).parents[2]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asr.jit import kernel
+from asr.runtime.jit import kernel
 from persenrich.syntax.crf import argmax
 from persenrich.syntax.lstm import Floats, Indices, Layout
 

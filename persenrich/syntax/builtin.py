@@ -6,7 +6,7 @@ from threading import Lock
 
 import numpy as np
 
-from asr.files import PathLike
+from asr.io.files import PathLike
 from persenrich.syntax.batches import batches_by_length, one_thread
 from persenrich.syntax.chunks import OUTSIDE
 from persenrich.syntax.features import Bags, feature_numbers, sum_bags

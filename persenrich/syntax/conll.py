@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import chain
 
 from asr.errors import InputError
-from asr.files import PathLike, read_lines
+from asr.io.files import PathLike, read_lines
 from persenrich.syntax.tree import UNSET, Multiword, Tree, reaches_root
 
 MAX_SENTENCE_WORDS = 100_000

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from asr.jit import bare_kernel, kernel
+from asr.runtime.jit import bare_kernel, kernel
 from persenrich.syntax.lstm import Floats, Indices, Layout
 
 

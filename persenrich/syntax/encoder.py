@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from asr.errors import InputError, require_extra
-from asr.progress import track
+from asr.runtime.progress import track
 from persenrich.syntax.batches import batches_by_length
 from persenrich.syntax.lstm import Floats
 

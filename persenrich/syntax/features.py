@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asr.jit import kernel
+from asr.runtime.jit import kernel
 from persenrich.syntax.affixes import split_suffix
 from persenrich.syntax.ezafe import has_written_ezafe
 from persenrich.syntax.lstm import Floats, Indices

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from asr.errors import InputError
-from asr.files import PathLike
+from asr.io.files import PathLike
 from persenrich.syntax.chunks import tree_chunks
 from persenrich.syntax.conll import read_trees
 from persenrich.syntax.conventions import reconcile, surface_view

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from asr.jit import kernel
+from asr.runtime.jit import kernel
 from persenrich.syntax.batches import batches_by_length, one_thread
 from persenrich.syntax.chunks import tree_chunks
 from persenrich.syntax.conventions import select_words, surface_view

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from asr.jit import bare_kernel, kernel
+from asr.runtime.jit import bare_kernel, kernel
 
 Floats = NDArray[np.float32]
 Indices = NDArray[np.int64]

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 
 from asr.errors import InputError
-from asr.files import PathLike
-from asr.outputs import atomic_path
+from asr.io.files import PathLike
+from asr.io.outputs import atomic_path
 from persenrich.syntax.features import Bags
 from persenrich.syntax.network import Weights
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from asr.jit import kernel
+from asr.runtime.jit import kernel
 from persenrich.syntax.arcs import (
     DISTANCES,
     arc_gradients,

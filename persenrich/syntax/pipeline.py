@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from asr.errors import InputError
-from asr.files import PathLike, format_suffix, read_lines
-from asr.outputs import refuse_overwrite, write_binary
+from asr.io.files import PathLike, format_suffix, read_lines
+from asr.io.outputs import refuse_overwrite, write_binary
 from asr.parallel import SERIAL, Executor, in_shards
-from asr.progress import track
+from asr.runtime.progress import track
 from persenrich.syntax.conll import format_conllu, read_trees
 from persenrich.syntax.conventions import reconcile
 from persenrich.syntax.ezafe import MarkedText, written_ezafe

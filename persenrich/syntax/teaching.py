@@ -2,7 +2,7 @@
 
 import logging
 
-from asr.progress import track
+from asr.runtime.progress import track
 from persenrich.syntax.builtin import BuiltinParser
 from persenrich.syntax.conventions import surface_view
 from persenrich.syntax.encoder import Encoder

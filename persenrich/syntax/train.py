@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from asr.errors import InputError
-from asr.files import PathLike, format_suffix, read_lines
-from asr.outputs import atomic_path, refuse_overwrite
+from asr.io.files import PathLike, format_suffix, read_lines
+from asr.io.outputs import atomic_path, refuse_overwrite
 from persenrich.syntax.accuracy import measure_accuracy
 from persenrich.syntax.conventions import reconcile
 from persenrich.syntax.ezafe import MarkedText, sentence_key

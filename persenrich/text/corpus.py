@@ -9,7 +9,7 @@ from itertools import chain, groupby, islice, pairwise
 from pathlib import Path
 
 from asr.errors import InputError
-from asr.files import (
+from asr.io.files import (
     STANDARD_STREAM,
     PathLike,
     format_suffix,
@@ -17,7 +17,7 @@ from asr.files import (
     read_lines,
     visible_files,
 )
-from asr.tables import read_table
+from asr.io.tables import read_table
 from persenrich.text.subtitles import Lines, cue_lines, event_lines
 
 TREEBANK_SUFFIXES = frozenset((".conllu", ".conll", ".conllx"))

@@ -6,7 +6,7 @@ from itertools import product
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from asr.tables import read_table
+from asr.io.tables import read_table
 from persenrich.text.letters import ALPHABET, ZWNJ
 from persenrich.text.lexicon import hazm_lines
 

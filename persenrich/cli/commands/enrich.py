@@ -1,8 +1,8 @@
 from dataclasses import dataclass
 
 from asr.errors import InputError
-from asr.files import format_suffix
-from asr.outputs import write_text
+from asr.io.files import format_suffix
+from asr.io.outputs import write_text
 from persenrich.cli.configure import Job
 from persenrich.cli.keys import CacheKeys, Option, Paths, ReadingKeys
 from persenrich.enrich import PaperRecipe, Recipe, SpeechRecipe, explain

@@ -1,7 +1,7 @@
 from dataclasses import dataclass
 
-from asr.outputs import write_text
-from asr.progress import track
+from asr.io.outputs import write_text
+from asr.runtime.progress import track
 from persenrich.cli.configure import Job
 from persenrich.cli.keys import Option, Paths, ReadingKeys
 from persenrich.experiment.corpus import sentences_of

@@ -2,8 +2,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from asr.errors import InputError
-from asr.files import STANDARD_STREAM
-from asr.outputs import write_text
+from asr.io.files import STANDARD_STREAM
+from asr.io.outputs import write_text
 from persenrich.cli.configure import Job
 from persenrich.cli.keys import Paths
 from persenrich.cli.launch import Outcome

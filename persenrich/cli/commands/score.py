@@ -1,8 +1,8 @@
 from dataclasses import dataclass
 
 from asr.errors import InputError
-from asr.files import STANDARD_STREAM, format_suffix, read_json_lines
-from asr.outputs import write_json
+from asr.io.files import STANDARD_STREAM, format_suffix, read_json_lines
+from asr.io.outputs import write_json
 from asr.score import Score, Scorer, read_hypotheses, read_references
 from asr.score.transcripts import matching_places, refuse_copied_references
 from persenrich.cli.configure import Job

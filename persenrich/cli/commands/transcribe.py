@@ -4,7 +4,7 @@ from pathlib import Path
 
 from asr.data import Utterance
 from asr.errors import InputError
-from asr.files import format_suffix
+from asr.io.files import format_suffix
 from persenrich.cli.configure import Job
 from persenrich.cli.keys import Paths
 from persenrich.cli.paths import as_sources

@@ -14,8 +14,8 @@ from pathlib import Path
 import yaml
 
 from asr.errors import InputError
-from asr.files import PathLike, read_json
-from asr.outputs import cannot_write
+from asr.io.files import PathLike, read_json
+from asr.io.outputs import cannot_write
 from persenrich.experiment.names import file_name
 from persenrich.experiment.report.rows import Row, tabulate
 from persenrich.experiment.report.tables import results_csv, utterances_csv

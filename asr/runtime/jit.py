@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from asr.digests import file_digest
+from asr.runtime.digests import file_digest
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -46,7 +46,7 @@ class Kernel:
     def _dispatcher(self) -> Any:
         with _loading:
             if self._compiled is None:
-                from asr.jit_cache import cached_dispatcher
+                from asr.runtime.jit_cache import cached_dispatcher
 
                 self._compiled = cached_dispatcher(self.py_func, self._options)
         return self._compiled

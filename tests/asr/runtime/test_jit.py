@@ -2,7 +2,7 @@ import subprocess
 import sys
 
 CALLEE = """
-from asr.jit import bare_kernel
+from asr.runtime.jit import bare_kernel
 
 @bare_kernel
 def first(values):
@@ -11,7 +11,7 @@ def first(values):
 CALLER = """
 import sys
 import numpy as np
-from asr.jit import kernel
+from asr.runtime.jit import kernel
 from callee import first
 
 @kernel

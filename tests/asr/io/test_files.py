@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from asr import InputError, files
-from asr.files import read_lines
-from asr.outputs import write_text
-from asr.tables import read_table
+from asr import InputError
+from asr.io import files
+from asr.io.files import read_lines
+from asr.io.outputs import write_text
+from asr.io.tables import read_table
 
 
 def test_a_failed_write_keeps_the_old_file_and_leaves_no_other(tmp_path):

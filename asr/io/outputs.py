@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from asr.errors import InputError
-from asr.files import COMPRESSORS, STANDARD_STREAM, PathLike
+from asr.io.files import COMPRESSORS, STANDARD_STREAM, PathLike
 
 
 @contextmanager

@@ -8,7 +8,7 @@ import numba
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 
-from asr import jit
+from asr.runtime import jit
 
 
 def cached_dispatcher(function: Callable[..., Any], options: dict[str, bool]) -> Any:

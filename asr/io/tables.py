@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from itertools import chain
 
 from asr.errors import InputError
-from asr.files import MAX_LINE_CHARS, PathLike, read_lines
+from asr.io.files import MAX_LINE_CHARS, PathLike, read_lines
 
 _SEPARATORS = "\t,;|"
 _MAX_TITLE_LINES = 20

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from asr.errors import InputError
-from asr.files import PathLike
+from asr.io.files import PathLike
 
 
 def file_digest(path: PathLike) -> str:

@@ -1,0 +1,1 @@
+"""Reading lines, tables and subtitles, and writing all or nothing."""

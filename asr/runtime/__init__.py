@@ -1,0 +1,1 @@
+"""Worker processes, progress, compiled kernels and digests."""
