@@ -1,27 +1,30 @@
 """Reading files, plain or compressed: as bytes, lines or JSON."""
 
-import bz2
 import codecs
-import gzip
 import io
 import json
-import lzma
 import os
 import sys
 import zlib
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
+from lzma import LZMAError
 from pathlib import Path
 from typing import IO, Any
 
 from asr.errors import InputError
 
 PathLike = str | os.PathLike[str]
+Lines = Iterator[tuple[int, str]]  # each with its number
+Rows = Iterator[tuple[int, dict[str, Any]]]  # each with its line number
 
 STANDARD_STREAM = "-"
 MAX_LINE_CHARS = 20_000_000
 
-COMPRESSORS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".xz": lzma.open, ".bz2": bz2.open}
+COMPRESSORS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2", ".zst": "backports.zstd"}
+
+_protected: list[tuple[PathLike, os.stat_result]] = []
 
 
 def format_suffix(path: PathLike) -> str:
@@ -31,19 +34,54 @@ def format_suffix(path: PathLike) -> str:
 
 
 @contextmanager
+def about_to_write(*outputs: PathLike) -> Iterator[None]:
+    """Within the block, whatever opens one of these files as an input is refused.
+
+    An output replaces its file only when the work is done, so the refusal always comes first.
+    """
+    existing = [(out, Path(out).stat()) for out in outputs if Path(out).is_file()]
+    _protected.extend(existing)
+    try:
+        yield
+    finally:
+        for each in existing:
+            _protected.remove(each)
+
+
+def claim_input(path: PathLike) -> None:
+    """Refuse an input that, under any name, is about to be written."""
+    for out, status in _protected:
+        if Path(path).exists() and os.path.samestat(status, Path(path).stat()):
+            raise InputError(f"{out}: is also an input; choose another output file")
+
+
+def open_file(path: PathLike) -> IO[bytes]:
+    """Open an input as it is. Every reader starts here."""
+    try:
+        claim_input("/dev/stdin" if str(path) == STANDARD_STREAM else path)
+        return sys.stdin.buffer if str(path) == STANDARD_STREAM else Path(path).open("rb")
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror}; check the path") from None
+
+
+@contextmanager
 def open_binary(path: PathLike) -> Iterator[IO[bytes]]:
     """Open a plain or compressed file for reading; `-` is standard input."""
     if str(path) == STANDARD_STREAM:
-        yield sys.stdin.buffer
+        yield open_file(path)
         return
-    try:
-        stream = COMPRESSORS.get(Path(path).suffix.lower(), open)(path, "rb")
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}; check the path") from None
-    with stream:
-        try:
+    with open_file(path) as stream:
+        if not (name := COMPRESSORS.get(Path(path).suffix.lower())):
             yield stream
-        except (EOFError, gzip.BadGzipFile, lzma.LZMAError, zlib.error) as error:
+            return
+        library = import_module(name)
+        faults = EOFError, LZMAError, zlib.error, getattr(library, "ZstdError", OSError)
+        try:
+            with library.open(stream, "rb") as unpacked:
+                yield unpacked
+        except faults as error:
+            if getattr(error, "errno", None):  # Those of gzip and bz2 are OSErrors without one.
+                raise
             raise InputError(f"{path}: damaged archive ({error}); copy or pack it again") from None
 
 
@@ -77,25 +115,14 @@ codecs.register_error("asr.nul", lambda error: ("\0", getattr(error, "end", 0)))
 
 def read_json(path: PathLike) -> Any:
     try:
-        with Path(path).open("rb") as stream:
+        with open_file(path) as stream:
             return json.load(stream)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}; check the path") from None
     except (ValueError, RecursionError):
         raise InputError(f"{path}: not valid JSON; save or download it again") from None
 
 
-def read_json_lines(
-    path: PathLike, encoding: str = "utf-8"
-) -> Iterator[tuple[int, dict[str, Any]]]:
-    """The line number and object of each line that is not blank."""
-    return parse_json_lines(path, enumerate(read_lines(path, encoding), 1))
-
-
-def parse_json_lines(
-    path: PathLike, lines: Iterable[tuple[int, str]]
-) -> Iterator[tuple[int, dict[str, Any]]]:
-    """`read_json_lines` for numbered lines that are already being read."""
+def parse_json_lines(path: PathLike, lines: Iterable[tuple[int, str]]) -> Rows:
+    """The object on each line that is not blank."""
     for number, line in lines:
         if not line.strip():
             continue
@@ -106,6 +133,10 @@ def parse_json_lines(
         if not isinstance(row, dict):
             raise InputError(f"{path}, line {number}: not valid JSONL; put one object on each line")
         yield number, row
+
+
+def read_json_lines(path: PathLike, encoding: str = "utf-8") -> Rows:
+    return parse_json_lines(path, enumerate(read_lines(path, encoding), 1))
 
 
 def visible_files(folder: Path) -> list[Path]:

@@ -9,6 +9,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import IO
 
@@ -50,10 +51,8 @@ def write_binary(path: PathLike) -> Iterator[IO[bytes]]:
         return
     suffix = Path(path).suffix.lower()
     options = {"compresslevel": 3} if suffix == ".gz" else {}
-    with (
-        atomic_path(path) as scratch,
-        COMPRESSORS.get(suffix, open)(scratch, "wb", **options) as stream,
-    ):
+    library = import_module(COMPRESSORS.get(suffix, "io"))
+    with atomic_path(path) as scratch, library.open(scratch, "wb", **options) as stream:
         yield stream
 
 

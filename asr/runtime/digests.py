@@ -2,20 +2,18 @@
 
 import hashlib
 import json
-from pathlib import Path
 from typing import Any
 
-from asr.errors import InputError
-from asr.io.files import PathLike
+from asr.io.files import PathLike, open_file
 
 
 def file_digest(path: PathLike) -> str:
     """The SHA-256 of a file's bytes, in hex."""
-    try:
-        with Path(path).open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}; check the path") from None
+    digest = hashlib.sha256()
+    with open_file(path) as stream:
+        while block := stream.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest()
 
 
 def digest_of(value: Any) -> str:
