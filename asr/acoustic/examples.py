@@ -14,7 +14,7 @@ from asr.acoustic.augment import augment, noise
 from asr.acoustic.encoder import Encoder, filter_banks
 from asr.acoustic.hub import model_revision
 from asr.acoustic.int8 import int8_supported
-from asr.acoustic.keys import clip_keys
+from asr.acoustic.keys import clip_keys, code_digest
 from asr.acoustic.runtime import map_on_device
 from asr.data.audio import SAMPLE_RATE, Samples, read_audio
 from asr.data.utterance import Seconds, Utterance
@@ -22,7 +22,6 @@ from asr.io.outputs import write_binary
 from asr.runtime.digests import digest_of
 from asr.runtime.progress import track
 
-_RECIPE_VERSION = 1  # Raise it when the same seed comes to give other features.
 _RUN: tuple[Seconds, Seconds] = (1.0, 14.0)
 _NOISE_ONLY: tuple[Seconds, Seconds] = (0.2, 4.0)
 _RUNS_PER_NOISE_ONLY = 50
@@ -70,9 +69,8 @@ def encode_examples(
     folder: Path,
 ) -> list[Path]:
     """The file of each example's features. Those already in `folder` are not computed again."""
-    source = digest_of(
-        [_RECIPE_VERSION, model_revision(encoder_folder), list(layers), clip_keys(utterances)]
-    )
+    code = code_digest("augment", "examples")
+    source = digest_of([code, model_revision(encoder_folder), list(layers), clip_keys(utterances)])
     files = [folder / f"{digest_of([source, item.clips, item.seed])}.npy" for item in examples]
     missing = [index for index, file in enumerate(files) if not file.exists()]
     if missing:

@@ -74,8 +74,17 @@ class HuggingFaceNetwork:
             )
         if len(batch) == 1:
             return [log_probs[0]]
-        lengths = self.model._get_feat_extract_output_lengths(inputs["attention_mask"].sum(1))
-        return [np.array(row[:n]) for row, n in zip(log_probs, lengths.tolist(), strict=True)]
+        return [
+            np.array(row[: self._frames_in(len(samples))])
+            for row, samples in zip(log_probs, batch, strict=True)
+        ]
+
+    def _frames_in(self, length: int) -> int:
+        """What the unpadded convolutions leave of so many samples."""
+        config = self.model.config
+        for kernel, stride in zip(config.conv_kernel, config.conv_stride, strict=True):
+            length = (length - kernel) // stride + 1
+        return length
 
 
 def _load(folder: Path, adapter: str | None) -> tuple[Any, Any]:

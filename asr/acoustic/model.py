@@ -11,15 +11,13 @@ from typing import Protocol
 import numpy as np
 
 from asr.acoustic.cache import cached_emissions
-from asr.acoustic.keys import clip_keys
+from asr.acoustic.keys import clip_keys, code_digest
 from asr.acoustic.windows import Emissions, count_windows, cut_windows
 from asr.data.audio import Samples, check_audio, stream_audio
 from asr.data.utterance import Seconds, Utterance
 from asr.io.files import PathLike
 from asr.runtime.digests import digest_of
 from asr.runtime.progress import track
-
-_OUTPUT_VERSION = 1  # Raise it when the same model and audio come to give other emissions.
 
 
 class AcousticModel(ABC):
@@ -61,7 +59,7 @@ class NeuralModel(AcousticModel):
     def __init__(self, labels: list[str], rate: int, hop: int, identity: object) -> None:
         self.labels, self.frame_seconds = labels, hop / rate
         self.rate, self.hop = rate, hop
-        self.key = digest_of([_OUTPUT_VERSION, identity])
+        self.key = digest_of([code_digest(), identity])
 
     @abstractmethod
     def load_network(self) -> Network: ...

@@ -8,7 +8,7 @@ import numpy as np
 
 from asr.acoustic.description import HeadDescription
 from asr.acoustic.hub import fetch_encoder
-from asr.acoustic.keys import clip_keys
+from asr.acoustic.keys import clip_keys, code_digest
 from asr.acoustic.settings import TrainingSettings
 from asr.data.audio import check_audio, refuse_clips
 from asr.data.utterance import Seconds, Utterance
@@ -66,7 +66,8 @@ def train_acoustic(
             blocks=settings.blocks,
             training={"clips": len(source), "seconds": round(sum(lengths)), **asdict(settings)},
         )
-        run = digest_of([[file.name for file in files], targets, asdict(settings)])
+        names = [file.name for file in files]
+        run = digest_of([code_digest("fit"), names, targets, asdict(settings)])
         checkpoint = Path(cache) / f"{run}.safetensors"
         head = fit_head(description, files, targets, settings, device, checkpoint)
         save_head(head, description, scratch)

@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -7,7 +8,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from asr.acoustic import AcousticSettings, load_acoustic
+from asr.acoustic import AcousticSettings, keys, load_acoustic
 from asr.acoustic.model import NeuralModel
 from asr.errors import InputError
 
@@ -84,6 +85,26 @@ def test_keys_follow_sound_weights_and_settings_but_not_names(tiny_model, clips,
     others += load_acoustic(tiny_model(initializer_range=0.1)).keys([clip])
     assert key == same
     assert len({key, *others}) == 5
+
+
+@pytest.mark.parametrize(
+    ("edited", "stale"),
+    [
+        ("acoustic/windows.py", True),
+        ("acoustic/new.py", True),
+        ("data/audio.py", True),
+        ("acoustic/fit.py", False),
+    ],
+)
+def test_keys_follow_the_code_that_decides_emissions(tmp_path, monkeypatch, edited, stale):
+    for package in ("acoustic", "data"):
+        shutil.copytree(keys._PACKAGE / package, tmp_path / package)
+    with (tmp_path / edited).open("a") as source:
+        source.write("CHANGED = True\n")
+    before = Echo().key
+    monkeypatch.setattr(keys, "_PACKAGE", tmp_path)
+    monkeypatch.setattr("asr.acoustic.model.code_digest", keys.code_digest.__wrapped__)
+    assert (Echo().key != before) == stale
 
 
 def test_a_full_hit_imports_no_torch(tiny_model, clips, tmp_path):
