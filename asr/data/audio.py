@@ -1,20 +1,20 @@
 """Audio files as mono samples at one rate, decoded a block at a time by FFmpeg's libraries."""
 
+import logging
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from asr.data.audio_header import declared_seconds
 from asr.data.utterance import Seconds, Utterance
 from asr.errors import InputError, require_extra
 from asr.io.files import PathLike
 from asr.runtime.progress import track
 
-if TYPE_CHECKING:
-    from av.container import InputContainer
+_log = logging.getLogger(__name__)
 
 Samples = NDArray[np.float32]
 
@@ -24,14 +24,11 @@ AUDIO_SUFFIXES = frozenset(
     {".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".m4a", ".mp4", ".aac", ".webm", ".sph"}
 )
 
-# Without this list FFmpeg would also follow playlists to other files and to the network.
-_CONTAINERS = "wav,w64,flac,mp3,ogg,mov,aac,matroska,nistsphere,aiff"
-# The length in an MP3 or AAC header may be a guess from the bit rate.
-_GUESSED_LENGTH = ("mp3", "aac")
-# Lossy decoders need some frames after a seek before their output is right.
-_PREROLL: Seconds = 1.0
-# Manifests and headers round their lengths, and encoders pad.
-_LENGTH_TOLERANCE: Seconds = 0.5
+# Manifests round their lengths, and encoders pad.
+_MANIFEST_TOLERANCE: Seconds = 0.5
+_HEADER_TOLERANCE: Seconds = 0.2
+# A file is refused if more than this much of it, and this share, cannot be decoded.
+_MAX_DAMAGE, _MAX_DAMAGED_SHARE = 0.5, 0.02
 _MAX_NAMED_FAULTS = 5
 
 
@@ -42,20 +39,17 @@ def stream_audio(
     require_extra("speech", "av", "soxr")
     import av
 
+    from asr.data.audio_player import open_player
+
     first = round(offset * rate)
     stop = None if duration is None else first + round(duration * rate)
     end = 0
     try:
-        with (
-            Path(path).open("rb") as file,
-            av.open(file, "r", container_options={"format_whitelist": _CONTAINERS}) as container,
-        ):
-            if not container.streams.audio:
-                raise InputError(f"{path}: has no audio track; choose another file")
-            declared = _declared_seconds(container)
+        with open_player(path) as player:
+            declared = declared_seconds(path, player.file, player.container)
             if stop is None:
                 _check_length(path, declared - offset)
-            for start, block in _decode(container, rate, offset):
+            for start, block in player.play(rate, offset):
                 end = start + len(block)
                 _check_length(path, (end - first) / rate)
                 if not np.isfinite(block).all():
@@ -64,7 +58,13 @@ def stream_audio(
                 if len(block):
                     yield block
                 if stop is not None and end >= stop:
-                    return
+                    declared = 0.0  # The rest of the file is not needed.
+                    break
+    except av.PatchWelcomeError:
+        raise InputError(
+            f"{path}: joins recordings of different rates or channels, or uses a rare feature "
+            "of its format; export it again"
+        ) from None
     except (av.FFmpegError, ValueError):
         raise _unreadable(path) from None
     except OSError as error:
@@ -72,13 +72,20 @@ def stream_audio(
             raise _unreadable(path) from None
         raise InputError(f"{path}: {error.strerror}; check the path") from None
     length = end / rate
-    if (offset and end <= first) or length + _LENGTH_TOLERANCE < offset + (duration or 0):
+    if end and length + _HEADER_TOLERANCE < declared:
+        raise InputError(f"{path}: breaks off at {length:.1f} of {declared:.1f} s; copy it again")
+    if (offset and end <= first) or length + _MANIFEST_TOLERANCE < offset + (duration or 0):
         raise InputError(
             f"{path}: ends before {offset + (duration or 0):g} s; "
             "give the segment's offset and duration in seconds"
         )
-    if length + _LENGTH_TOLERANCE < declared:
-        raise InputError(f"{path}: breaks off at {length:.1f} of {declared:.1f} s; copy it again")
+    allowed = max(_MAX_DAMAGE, _MAX_DAMAGED_SHARE * (length - offset)) if end else 0.0
+    if player.undecodable > allowed or (declared > _HEADER_TOLERANCE and not end):
+        raise _unreadable(path)
+    if player.silenced:
+        _warn_once(
+            f"{path}: {player.silenced:.2f} s of it is damaged or missing, and is heard as silence"
+        )
 
 
 def read_audio(
@@ -91,7 +98,31 @@ def read_audio(
 def audio_seconds(utterance: Utterance) -> Seconds:
     """The true length, found by decoding it all."""
     blocks = stream_audio(utterance.audio, SAMPLE_RATE, utterance.offset, utterance.duration)
-    return sum(map(len, blocks)) / SAMPLE_RATE
+    length = sum(map(len, blocks)) / SAMPLE_RATE
+    if fault := shortfall(utterance, length):
+        raise InputError(fault)
+    return length
+
+
+def stated_seconds(utterance: Utterance) -> Seconds:
+    """The length that a manifest gives for a whole file, or 0."""
+    if utterance.offset or utterance.duration is not None:
+        return 0.0
+    fields = {str(name).strip().casefold(): value for name, value in utterance.row.items()}
+    try:
+        return float(fields.get("duration") or 0)
+    except (TypeError, ValueError):
+        return 0.0
+
+
+def shortfall(utterance: Utterance, length: Seconds) -> str | None:
+    """The fault, if a file that lasts `length` is shorter than its manifest says."""
+    if (stated := stated_seconds(utterance)) > length + _MANIFEST_TOLERANCE:
+        return (
+            f"{utterance.audio}: lasts {length:.1f} s, but its manifest says {stated:g}; "
+            "copy it again, or correct its duration (in seconds)"
+        )
+    return None
 
 
 def check_audio(utterances: Iterable[Utterance]) -> list[Seconds]:
@@ -117,61 +148,10 @@ def refuse_clips(faults: Iterable[str]) -> None:
         raise InputError(distinct[0])
 
 
-def _decode(
-    container: "InputContainer", rate: int, offset: Seconds
-) -> Iterator[tuple[int, Samples]]:
-    """Blocks that begin no later than `offset`, each with the index of its first sample."""
-    stream = container.streams.audio[0]
-    unit = stream.time_base or 0
-    origin = stream.start_time or 0
-    # Whole seconds keep the resampler in the phase that it has when it starts from zero.
-    start = max(0, int(offset - _PREROLL / 2)) if unit else 0
-    if start:
-        container.seek(origin + int(max(0, start - _PREROLL) / unit), stream=stream)
-    position = start * rate
-    for block in _resample(_mono_blocks(container, start), rate):
-        yield position, block
-        position += len(block)
-
-
-def _mono_blocks(container: "InputContainer", start: int) -> Iterator[tuple[int, Samples]]:
-    """The file's own rate and its samples from second `start` on, in blocks of about a second."""
-    import av
-
-    stream = container.streams.audio[0]
-    origin = float((stream.start_time or 0) * (stream.time_base or 0))
-    to_float = av.AudioResampler(
-        format="flt", frame_size=stream.codec_context.sample_rate or SAMPLE_RATE
-    )
-    skip = None if start else 0
-    for frame in chain(container.decode(stream), [None]):  # None flushes the last block.
-        if skip is None and frame is not None:
-            skip = max(0, round((start + origin - (frame.time or 0)) * frame.rate))
-        for packed in to_float.resample(frame):
-            block = packed.to_ndarray().reshape(packed.samples, -1).mean(axis=1, dtype=np.float32)
-            yield packed.rate, block[skip:]
-            skip = max(0, (skip or 0) - len(block))
-
-
-def _resample(blocks: Iterable[tuple[int, Samples]], rate: int) -> Iterator[Samples]:
-    import soxr
-
-    resampler = None
-    for file_rate, block in blocks:
-        if file_rate != rate:
-            resampler = resampler or soxr.ResampleStream(file_rate, rate, 1)
-            block = resampler.resample_chunk(block)
-        yield block
-    if resampler:
-        yield resampler.resample_chunk(np.zeros(0, np.float32), last=True)
-
-
-def _declared_seconds(container: "InputContainer") -> Seconds:
-    """The length in the header, or 0 if there is none to be trusted."""
-    stream = container.streams.audio[0]
-    if container.format.name in _GUESSED_LENGTH:
-        return 0.0
-    return float((stream.duration or 0) * (stream.time_base or 0))
+@cache
+def _warn_once(message: str) -> None:
+    """A clip is read once to check it, and again to hear it."""
+    _log.warning("%s", message)
 
 
 def _check_length(path: PathLike, seconds: Seconds) -> None:
