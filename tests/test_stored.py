@@ -38,7 +38,9 @@ def test_results(stored, tmp_path):
 
     write_report(load_results(stored), tmp_path)
     for then, now in zip(rows(stored), rows(tmp_path), strict=True):
-        assert then.items() <= now.items()
+        # Intervals are not stored: they are worked out from the counts, here of two utterances.
+        intervals = dict.fromkeys(["wer_low", "wer_high", "ratio_low", "ratio_high"], "")
+        assert (then | intervals).items() <= now.items()
 
 
 def test_a_syntax_model(stored):

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asr.errors import InputError
+from asr.intervals import spread
 from asr.io.files import PathLike
 from asr.lm.shards import TextShard, encode_sentences
 from asr.lm.storage import load_kenlm
@@ -24,7 +25,9 @@ from asr.lm.workspace import Workspace
 from asr.runtime.jit import kernel
 
 MODEL_SHARE, FLOOR = 0.9, 1e-6  # The comparable probability is 0.9 p + 1e-6.
-_DRAWS_PER_BATCH = 1 << 22
+# Rare words that one model lacks can make most of the gap between two, and a text may have none.
+# The variance allows for one more, a hundred times likelier under either model.
+_UNSEEN_GAP = 2
 
 
 class TokenScores(NamedTuple):
@@ -51,8 +54,8 @@ class Perplexity:
 
 class Ratio(NamedTuple):
     ratio: float
-    low: float
-    high: float
+    low: float | None  # None if the text has fewer than three sentences.
+    high: float | None
 
 
 def measure_perplexity(model: NgramModel | PathLike, text: Iterable[str] | TextShard) -> Perplexity:
@@ -77,27 +80,17 @@ def measure_perplexity(model: NgramModel | PathLike, text: Iterable[str] | TextS
     )
 
 
-def perplexity_ratio(
-    first: Perplexity,
-    second: Perplexity,
-    *,
-    confidence: float = 0.95,
-    samples: int = 2000,
-    seed: int = 0,
-) -> Ratio:
-    """The first perplexity over the second, with a paired bootstrap interval over sentences."""
+def perplexity_ratio(first: Perplexity, second: Perplexity) -> Ratio:
+    """The first perplexity over the second, with a paired 95% interval over sentences."""
     tokens = np.array(first.sentence_tokens)
     if not np.array_equal(tokens, second.sentence_tokens):
         raise InputError("the two perplexities are of different texts; score one text with both")
     gaps = np.subtract(second.sentence_log_probs, first.sentence_log_probs)
-    random = np.random.default_rng(seed)
-    batch = max(1, _DRAWS_PER_BATCH // len(tokens))
-    means = []
-    for done in range(0, samples, batch):
-        drawn = random.integers(len(tokens), size=(min(batch, samples - done), len(tokens)))
-        means.append(gaps[drawn].sum(axis=1) / tokens[drawn].sum(axis=1))
-    low, high = np.quantile(np.concatenate(means), [(1 - confidence) / 2, (1 + confidence) / 2])
-    return Ratio(float(10 ** (gaps.sum() / tokens.sum())), float(10**low), float(10**high))
+    ratio = float(10 ** (gaps.sum() / tokens.sum()))
+    if not (found := spread(gaps, tokens)):
+        return Ratio(ratio, None, None)
+    factor = float(10 ** (found.t * (found.variance + _UNSEEN_GAP**2) ** 0.5 / tokens.sum()))
+    return Ratio(ratio, ratio / factor, ratio * factor)
 
 
 def encode_text(text: Iterable[str] | TextShard) -> TextShard:

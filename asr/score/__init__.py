@@ -2,7 +2,7 @@
 
 from asr.score.align import AlignedWord, Counts
 from asr.score.scorer import Score, Scorer, Transcript, UtteranceScore
-from asr.score.significance import Comparison, compare, wer_interval
+from asr.score.significance import Comparison, compare, unit_of, wer_interval
 from asr.score.transcripts import match_by_id, read_hypotheses, read_references
 from asr.score.wordings import first_wording
 
@@ -19,5 +19,6 @@ __all__ = [
     "match_by_id",
     "read_hypotheses",
     "read_references",
+    "unit_of",
     "wer_interval",
 ]

@@ -1,22 +1,27 @@
 """How far a WER, and the difference between two, can be trusted.
 
-One speaker's utterances are not independent, so whole speakers are resampled where they are known
+One speaker's utterances are not independent, so whole speakers are the units where they are known
 (Bisani and Ney 2004).
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from math import sqrt
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from asr.errors import InputError
+from asr.intervals import spread
 from asr.score.scorer import Score
 
 RESAMPLES = 10_000
-_TAILS = (2.5, 97.5)
 _CELLS_AT_ONCE = 2_000_000
+_STRAY_SHARE = 0.02  # So few utterances under other names do not make a set one of many speakers.
+# Errors come in bursts, of which a small sample may hold none. Every variance allows for one more.
+_UNSEEN_BURST = 3
 
 
 @dataclass(frozen=True)
@@ -24,19 +29,20 @@ class Comparison:
     """A system against a baseline on the same utterances."""
 
     difference: float  # In WER points; negative if the system is better.
-    low: float  # The 95% bootstrap interval of the difference.
-    high: float
+    low: float | None  # The 95% interval of the difference; None with fewer than three units.
+    high: float | None
     reduction: float  # Percent of the baseline's errors that the system saves.
     p_value: float  # Two-sided, from swapping the two systems' results within units.
-    unit: str  # What was resampled: "speaker" or "utterance".
+    unit: str  # "speaker", "utterance", or "group" if only some speakers are named.
     units: int  # With fewer than six, no difference can reach p < 0.05.
 
 
-def wer_interval(score: Score, seed: int = 0) -> tuple[float, float]:
-    """The 95% bootstrap interval of the WER, in percent."""
-    _, units = _units(score)
-    errors, lengths = _sums(score, units)
-    return _ratio_interval(errors, lengths, np.random.default_rng(seed))
+def wer_interval(score: Score) -> tuple[float, float] | None:
+    """The 95% interval of the WER, in percent, or None if there are fewer than three units."""
+    errors, lengths = _sums(score, _units(score)[1])
+    ends = _count_interval(errors, lengths)
+    words = float(lengths.sum())
+    return ends and (100 * ends[0] / words, 100 * ends[1] / words)
 
 
 def compare(baseline: Score, system: Score, seed: int = 0) -> Comparison:
@@ -46,27 +52,43 @@ def compare(baseline: Score, system: Score, seed: int = 0) -> Comparison:
     unit, units = _units(baseline)
     before, lengths = _sums(baseline, units)
     after, _ = _sums(Score([by_id[each.id] for each in baseline.utterances]), units)
-    changes = after - before
-    random = np.random.default_rng(seed)
-    low, high = _ratio_interval(changes, lengths, random)
+    changes, words = after - before, max(float(lengths.sum()), 1)
+    difference = 100 * float(changes.sum()) / words
+    low = high = None
+    errors = (before + after) / 2
+    if (found := spread(changes, lengths, step=1)) and (ends := _count_interval(errors, lengths)):
+        # Systems differ more where they err more, and the sample may have missed such units.
+        harder = (ends[1] + _UNSEEN_BURST) / (float(errors.sum()) + _UNSEEN_BURST)
+        margin = 100 * found.t * sqrt(found.variance * harder + _UNSEEN_BURST**2) / words
+        low, high = difference - margin, difference + margin
     return Comparison(
-        difference=float(100 * changes.sum() / max(lengths.sum(), 1)),
+        difference=difference,
         low=low,
         high=high,
         reduction=float(100 * (before.sum() - after.sum()) / max(before.sum(), 1)),
-        p_value=_swap_test(changes[changes != 0], random),
+        p_value=_swap_test(changes[changes != 0], np.random.default_rng(seed)),
         unit=unit,
         units=len(changes),
     )
 
 
+def unit_of(score: Score) -> str:
+    """What its interval and tests take as independent: see `Comparison.unit`."""
+    return _units(score)[0]
+
+
 def _units(score: Score) -> tuple[str, NDArray[np.intp]]:
-    """The unit of each utterance, which is itself if its speaker is unknown or the only one."""
-    if len({each.speaker for each in score.utterances if each.speaker}) < 2:
-        return "utterance", np.arange(len(score.utterances))
+    """What counts as independent, and the number of each utterance's unit."""
+    speakers = [each.speaker or "" for each in score.utterances]
+    named = Counter(filter(None, speakers))
+    if named.total() - max(named.values(), default=0) <= _STRAY_SHARE * len(speakers):
+        return "utterance", np.arange(len(speakers))
+    # A few nameless utterances are likely the named speakers' own, so they get one vote in all.
+    is_mostly_named = 2 * named.total() >= len(speakers)
+    names = (name if name or is_mostly_named else at for at, name in enumerate(speakers))
     numbers: dict[str | int, int] = {}
-    names = (each.speaker or index for index, each in enumerate(score.utterances))
-    return "speaker", np.array([numbers.setdefault(name, len(numbers)) for name in names])
+    units = np.array([numbers.setdefault(name, len(numbers)) for name in names])
+    return "speaker" if all(speakers) else "group", units
 
 
 def _sums(score: Score, units: NDArray[np.intp]) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -74,16 +96,16 @@ def _sums(score: Score, units: NDArray[np.intp]) -> tuple[NDArray[Any], NDArray[
     return errors, np.bincount(units, [each.words.length for each in score.utterances])
 
 
-def _ratio_interval(
-    errors: NDArray[Any], lengths: NDArray[Any], random: np.random.Generator
-) -> tuple[float, float]:
-    # Units with equal counts are drawn as one kind, so that a large set costs no more.
-    kinds, sizes = np.unique(np.column_stack([errors, lengths]), axis=0, return_counts=True)
-    units = len(errors)
-    draws = _batches(lambda rows: random.multinomial(units, sizes / units, rows), len(sizes))
-    sums = np.concatenate([draw @ kinds for draw in draws])
-    low, high = np.percentile(100 * sums[:, 0] / np.maximum(sums[:, 1], 1), _TAILS)
-    return float(low), float(high)
+def _count_interval(errors: NDArray[Any], lengths: NDArray[Any]) -> tuple[float, float] | None:
+    """A score interval, as Wilson's is, for a total whose variance grows with its mean."""
+    if not (found := spread(errors, lengths, step=1)):
+        return None
+    count = float(errors.sum())
+    dispersion = (found.variance + _UNSEEN_BURST**2) / (count + _UNSEEN_BURST)
+    # Units that agree by chance do not make the words more than independent.
+    shift = found.t**2 * max(dispersion, 1 - count / float(lengths.sum())) / 2
+    high = count + shift + sqrt(shift * (2 * count + shift))
+    return count**2 / high, high
 
 
 def _swap_test(changes: NDArray[Any], random: np.random.Generator) -> float:

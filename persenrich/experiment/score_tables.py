@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from asr.score import Score, compare, wer_interval
+from asr.score import Score, compare, unit_of, wer_interval
 
 Table = list[list[str]]
 
@@ -14,7 +14,8 @@ def summary_table(scores: Mapping[str, Score]) -> Table:
     table = [[*headings, "substitutions", "deletions", "insertions", "words"]]
     table[0] += ["errors saved %", "p"] * (len(scores) > 1)
     for name, score in scores.items():
-        interval = "{:.2f}-{:.2f}".format(*wer_interval(score))
+        ends = wer_interval(score)
+        interval = "{:.2f}-{:.2f}".format(*ends) if ends else f"too few {unit_of(score)}s"
         line = [name, f"{score.wer:.2f}", interval, f"{score.cer:.2f}", f"{score.strict_wer:.2f}"]
         line += map(str, score.words)
         if score is not first:

@@ -16,7 +16,7 @@ from matplotlib.ticker import EngFormatter, MaxNLocator
 from persenrich.experiment.report.rows import Row
 from persenrich.experiment.results import BASELINE, GREEDY, SystemResult
 
-Point = tuple[float, float, float]  # A value, and the ends of its interval.
+Point = tuple[float, float | None, float | None]  # A value, and the ends of its interval, if any.
 
 _STYLE: dict[Any, Any] = {
     "svg.fonttype": "none",  # The viewer shapes Persian names, which Matplotlib cannot.
@@ -83,7 +83,7 @@ class _Charts:
     def _wer(self, axes: Axes, test_set: str) -> None:
         rows = [row for row in self._rows if row.test_set == test_set]
         points = [
-            (row, (row.wer, row.wer_low or 0, row.wer_high or 0))
+            (row, (row.wer, row.wer_low, row.wer_high))
             for row in rows
             if row.order and row.wer is not None
         ]
@@ -93,17 +93,17 @@ class _Charts:
                 axes.axhline(row.wer, color=_GREY, linestyle=":", linewidth=1, label=row.system)
 
     def _perplexity(self, axes: Axes, test_set: str) -> None:
-        points = []
+        points: list[tuple[Row, Point]] = []
         for row in self._rows:
             if row.test_set == test_set and row.perplexity:
                 base = row.perplexity / (row.perplexity_ratio or 1)
-                ends = base * (row.ratio_low or 1), base * (row.ratio_high or 1)
-                points.append((row, (row.perplexity, *ends)))
+                low, high = (end and base * end for end in (row.ratio_low, row.ratio_high))
+                points.append((row, (row.perplexity, low, high)))
         self._by_order(axes, points, "perplexity")
         axes.set_ylim(bottom=0, top=axes.get_ylim()[1] * 1.05)
 
     def _size(self, axes: Axes, _: str) -> None:
-        sized = {row.system: (row, (n, n, n)) for row in self._rows if (n := row.ngrams)}
+        sized = {row.system: (row, (n, None, None)) for row in self._rows if (n := row.ngrams)}
         self._by_order(axes, list(sized.values()), "n-grams")
         axes.set_ylim(bottom=0, top=axes.get_ylim()[1] * 1.05)
         axes.yaxis.set_major_formatter(EngFormatter(sep=""))
@@ -116,7 +116,8 @@ class _Charts:
             shift = 0.25 * ((place + 0.5) / len(self._styles) - 0.5)  # so that bars do not hide
             orders = [(row.order or 0) + shift for row, _ in own]
             values, lows, highs = zip(*(point for _, point in own), strict=True)
-            axes.vlines(orders, lows, highs, color=colour, linewidth=1)
+            if bars := [bar for bar in zip(orders, lows, highs, strict=True) if None not in bar]:
+                axes.vlines(*zip(*bars, strict=True), color=colour, linewidth=1)
             axes.plot(orders, values, color=colour, marker=marker, markersize=4, label=series)
         ticks = sorted({row.order or 0 for row, _ in points})
         axes.set(xticks=ticks, xlim=(ticks[0] - 0.5, ticks[-1] + 0.5), xlabel="order", ylabel=label)

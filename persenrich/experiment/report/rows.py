@@ -11,7 +11,10 @@ from persenrich.experiment.results import Measurement, SystemResult
 
 @dataclass(frozen=True)
 class Row:
-    """The columns of results.csv. Rates are in percent, and intervals are 95% ones."""
+    """The columns of results.csv. Rates are in percent, and intervals are 95% ones.
+
+    An interval is empty where there are too few speakers or sentences for one.
+    """
 
     system: str
     lm: str
@@ -95,7 +98,7 @@ def _perplexity_cells(measured: Measurement, baseline: Measurement | None) -> di
 def _score_cells(measured: Measurement, baseline: Measurement | None) -> dict[str, Any]:
     if not (score := measured.score):
         return {}
-    low, high = wer_interval(score)
+    low, high = wer_interval(score) or (None, None)
     cells: dict[str, Any] = score.words._asdict()
     cells["words"] = cells.pop("length")
     cells |= {"wer": score.wer, "wer_low": low, "wer_high": high}

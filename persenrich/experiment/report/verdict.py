@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from asr.lm import perplexity_ratio
-from asr.score import Score, compare
+from asr.score import Score, compare, unit_of, wer_interval
 from persenrich.experiment.report.rows import names_of_test_sets
 from persenrich.experiment.results import BASELINE, GREEDY, SystemResult
 
 SIGNIFICANCE = 0.05
 
-_FEWEST_UNITS = 6  # A paired test on fewer cannot reach p < 0.05.
+_FEWEST_TO_TEST = 6  # A paired test on fewer cannot reach p < 0.05.
 _NOTABLE_OVERLAP = 1.0  # percent
 
 
@@ -25,6 +25,12 @@ def verdicts(systems: Sequence[SystemResult]) -> list[str]:
 def caveats(systems: Sequence[SystemResult]) -> list[str]:
     """What a reader must know before quoting the figures."""
     notes = [system.provenance.get("config", {}).get("note") for system in systems]
+    notes += [
+        f"{each.test_set} has too few {unit_of(each.score)}s for an interval of the WER."
+        for system in systems
+        for each in system.measurements
+        if each.score and not wer_interval(each.score)
+    ]
     if any(system.weights and not system.tuning for system in systems):
         notes.append(
             "The decoder's weights were not tuned. "
@@ -75,11 +81,13 @@ def _wer_verdict(systems: Sequence[SystemResult], test_set: str) -> str:
         f"(p = {paired.p_value:.2g}, paired over {paired.units} {paired.unit}s)."
     )
     candidates = sum(system.lm not in (BASELINE, GREEDY) for system, _ in ranking)
-    if paired.units < _FEWEST_UNITS:
+    if paired.units < _FEWEST_TO_TEST:
         text += f" With so few {paired.unit}s, no difference can be."
     elif is_significant and candidates > 1:
         corrected = min(paired.p_value * candidates, 1)
         text += f" Allowing for {candidates} models tried (Bonferroni), p = {corrected:.2g}."
+    if paired.unit == "utterance" and any(each.speaker for each in score.utterances):
+        text += " This is about one speaker, and may not hold for others."
     if best.lm == GREEDY:
         text += " No LM helped: check the decoder's weights, and that the corpus suits the speech."
     return text
@@ -94,8 +102,13 @@ def _perplexity_verdict(systems: Sequence[SystemResult], test_set: str) -> str:
         return ""
     (best, own), (rival, other) = ranking[0], ranking[_rival([s for s, _ in ranking])]
     ratio, low, high = perplexity_ratio(own, other)
-    return (
+    text = (
         f"On {test_set}, {best.name} has the lowest perplexity: {own.perplexity:,.1f}, against "
-        f"{other.perplexity:,.1f} for {rival.name}. The ratio is {ratio:.3f} (95% interval "
-        f"{low:.3f} to {high:.3f}), which is {'' if high < 1 else 'not '}significant."
+        f"{other.perplexity:,.1f} for {rival.name}. The ratio is {ratio:.3f}"
+    )
+    if low is None or high is None:
+        return f"{text}. There are too few sentences to tell whether that is chance."
+    return (
+        f"{text} (95% interval {low:.3f} to {high:.3f}), "
+        f"which is {'' if high < 1 else 'not '}significant."
     )

@@ -2,6 +2,7 @@ import json
 import math
 from dataclasses import asdict
 
+import numpy as np
 import pytest
 
 from asr.errors import InputError
@@ -55,7 +56,26 @@ def test_the_interval_tells_a_better_model_from_an_equal_one(sentences, held_out
     assert ratio == pytest.approx(odd.perplexity / small.perplexity)
     assert low < ratio < high < 1
     assert perplexity_ratio(odd, even).low < 1 < perplexity_ratio(odd, even).high
-    assert perplexity_ratio(odd, odd) == (1, 1, 1)
+    assert perplexity_ratio(odd, odd).ratio == 1
+
+
+@pytest.mark.parametrize("count", [1, 2, 3, 5, 20, 100])
+def test_the_interval_holds_when_rare_words_make_the_gap(count):
+    random = np.random.default_rng(count)
+
+    def ratio():
+        tokens = random.integers(3, 20, count)
+        gaps = -2.0 * random.binomial(tokens, 0.005) + random.normal(0, 0.01, count)
+        pair = (Perplexity(0, 0, 0, 0, 0, [], logs, tokens) for logs in (0 * gaps, gaps))
+        return perplexity_ratio(*pair)
+
+    if count < 3:
+        assert ratio()[1:] == (None, None)
+    else:
+        assert (
+            np.mean([low < 10**-0.01 < high for _, low, high in (ratio() for _ in range(300))])
+            > 0.9
+        )
 
 
 def test_different_or_empty_texts_are_refused(trigram, held_out):

@@ -14,6 +14,7 @@ from asr.lm import encode_sentences, estimate, measure_perplexity
 from asr.score import Scorer, Transcript
 from persenrich.experiment.report import verdicts, write_report
 from persenrich.experiment.results import Measurement, SystemResult, load_results, merge
+from persenrich.experiment.score_tables import summary_table
 
 SAID = "من کتاب را خواندم"
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -101,6 +102,33 @@ def test_the_verdict_is_wary_of_small_gains_few_speakers_and_many_models():
     assert "tie" in verdicts([system("baseline", 4), system("enriched", 4)])[0]
     three = [system("baseline", 16), system("paper", 15), system("enriched", 4)]
     assert "(Bonferroni), p = 0.016" in verdicts(three)[0]
+
+
+def test_two_speakers_get_no_interval_and_the_report_says_why(tmp_path):
+    systems = [system("baseline", 12, 2), system("enriched", 2, 2)]
+    write_report(systems, tmp_path)
+    rows = list(csv.DictReader((tmp_path / "results.csv").read_text("utf-8").splitlines()))
+    assert [(row["wer"], row["wer_low"], row["wer_high"]) for row in rows] == [
+        ("18.75", "", ""),
+        ("3.125", "", ""),
+    ]
+    assert "talk has too few speakers" in (tmp_path / "report.html").read_text("utf-8")
+    assert summary_table({"a": systems[0].measurements[0].score})[1][2] == "too few speakers"
+
+
+def test_the_verdict_says_when_it_is_about_one_speaker():
+    (text,) = verdicts([system("baseline", 12, 1), system("enriched", 2, 1)])
+    assert "over 16 utterances). This is about one speaker" in text
+
+
+def test_two_sentences_give_a_ratio_and_no_claim_of_significance():
+    def on_two_sentences(result, repeats):
+        model = estimate(encode_sentences([SAID] * repeats + ["او آمد"] * 9), 3)
+        measured = Measurement("text", measure_perplexity(model, [SAID] * 2))
+        return replace(result, measurements=[measured])
+
+    pair = on_two_sentences(system("baseline", 0), 1), on_two_sentences(system("enriched", 0), 9)
+    assert re.search(r"ratio is 0\.\d+\. There are too few sentences", verdicts(pair)[0])
 
 
 def test_a_winning_baseline_is_compared_with_the_best_enriched_model():
