@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from asr.errors import InputError
+from asr.io.tags import note_tags, without_tags
 from asr.score.align import (
     CORRECT,
     AlignedWord,
@@ -16,6 +17,7 @@ from asr.score.align import (
     count_words,
     total,
 )
+from asr.score.joiners import Respacer
 from asr.score.wordings import Wordings, has_alternatives, parse_wordings, plain_wording
 
 FORMAT_VERSION = 1
@@ -105,9 +107,10 @@ class Score:
 class Scorer:
     """Scores hypotheses, given in the order of `references`.
 
-    Both sides pass through `normalize`. A `joiner` inside a word, such as U+200C, may then be
-    written as itself, as a space or as nothing. If any reference has alternations, the whole set
-    is aligned at sclite's costs; otherwise it is aligned as jiwer does it.
+    Both sides lose their tags, such as [noise], and pass through `normalize`. A `joiner` such as
+    U+200C, whether it was written or `normalize` put it in, may be a space or nothing on the other
+    side. If any reference has alternations, the whole set is aligned at sclite's costs; otherwise
+    it is aligned as jiwer does it.
     """
 
     def __init__(
@@ -121,13 +124,14 @@ class Scorer:
         self.references = references
         self._normalize = normalize
         self._joiner = joiner
+        self._respace = Respacer(normalize, joiner)
         self._neutral: list[Wordings] = []
         self._strict: list[Wordings] = []
-        for reference in references:
-            _check_length(reference, reference.text)
+        texts = self._untagged([each.text for each in references], "references")
+        for reference, text in zip(references, texts, strict=True):
             try:
-                self._strict.append(parse_wordings(reference.text))
-                self._neutral.append(parse_wordings(reference.text, normalize))
+                self._strict.append(parse_wordings(text))
+                self._neutral.append(parse_wordings(text, normalize))
             except InputError as error:
                 raise _naming(reference, error) from None
         self._sclite = any(map(has_alternatives, self._strict))
@@ -135,7 +139,8 @@ class Scorer:
 
     def score(self, hypotheses: Sequence[str]) -> Score:
         self._check_number(hypotheses)
-        return Score([self._score(index, text) for index, text in enumerate(hypotheses)])
+        texts = self._untagged(hypotheses, "hypotheses")
+        return Score([self._score(index, text) for index, text in enumerate(texts)])
 
     def wer(self, hypotheses: Sequence[str]) -> float:
         """`score(hypotheses).wer` alone, remembering what it has aligned: for tuning."""
@@ -156,28 +161,42 @@ class Scorer:
                 "give one for each, empty if nothing was recognised"
             )
 
-    def _heard(self, index: int, text: str) -> Wordings:
-        _check_length(self.references[index], text)
-        return plain_wording(self._normalize(text))
+    def _untagged(self, texts: Sequence[str], side: str) -> list[str]:
+        for reference, text in zip(self.references, texts, strict=True):
+            _check_length(reference, text)
+        found = list(map(without_tags, texts))
+        note_tags(side, sum(count for _, count in found))
+        return [text for text, _ in found]
+
+    def _heard(self, index: int, text: str) -> tuple[Wordings, Counts]:
+        """The normalised hypothesis and its word errors, spaced as the reference is if it helps."""
+        respaced = self._respace(self._strict[index], text) if self._joiner else text
+        heard = plain_wording(self._normalize(respaced))
+        counts = count_words(self._neutral[index], heard, self._joiner, self._sclite)
+        if counts.errors and respaced != text:
+            own = plain_wording(self._normalize(text))
+            own_counts = count_words(self._neutral[index], own, self._joiner, self._sclite)
+            if own_counts.errors < counts.errors:
+                return own, own_counts
+        return heard, counts
 
     def _count(self, index: int, text: str) -> Counts:
         if (index, text) not in self._counted:
-            heard = self._heard(index, text)
+            _check_length(self.references[index], text)
             try:
-                counts = count_words(self._neutral[index], heard, self._joiner, self._sclite)
+                _, self._counted[index, text] = self._heard(index, without_tags(text)[0])
             except InputError as error:
                 raise _naming(self.references[index], error) from None
-            self._counted[index, text] = counts
         return self._counted[index, text]
 
     def _score(self, index: int, text: str) -> UtteranceScore:
         reference, said = self.references[index], self._neutral[index]
-        heard = self._heard(index, text)
         try:
+            heard, words = self._heard(index, text)
             return UtteranceScore(
                 reference.id,
                 reference.speaker,
-                count_words(said, heard, self._joiner, self._sclite),
+                words,
                 count_letters(said, heard, self._joiner),
                 count_words(self._strict[index], plain_wording(text), sclite=self._sclite),
                 _Alignment(said, heard, self._joiner, self._sclite),

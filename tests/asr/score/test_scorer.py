@@ -167,3 +167,13 @@ def test_trying_each_spelling_finds_as_few_letter_errors_as_the_search(said, hea
     with mock.patch("asr.score.align._JOINERS_TO_TRY", 0):
         searched = errors()
     assert errors() == searched
+
+
+def test_tags_are_counted_once_a_side_and_not_scored(caplog):
+    judge = scorer("a [noise] b <unk>", "{ c / d } !SIL", "[laughter]")
+    heard = ["<s> a b </s>", "d", ""]
+    assert judge.wer(heard) == 0
+    score = judge.score(heard)
+    assert (score.words, score.strict, score.cer) == (Counts(0, 0, 0, 3), Counts(0, 0, 0, 3), 0)
+    notes = [re.match(r"(\w+): \D*(\d+) tags", note).groups() for note in caplog.messages]
+    assert notes == [("references", "4"), ("hypotheses", "2")]
