@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from omegaconf import DictConfig, OmegaConf
 
@@ -54,10 +54,12 @@ def _attempt(run: Run, jobs: list[Job[Any]], number: int) -> Outcome:
 
 def _launch(run: Run, jobs: list[Job[Any]], config: DictConfig) -> list[Outcome]:
     """Outcomes come back as files, because a launcher returns none once a job has been killed."""
-    from hydra._internal.callbacks import Callbacks
+    from multiprocessing.pool import ThreadPool
+
     from hydra.core.global_hydra import GlobalHydra
     from hydra.core.hydra_config import HydraConfig
     from hydra.core.plugins import Plugins
+    from hydra.experimental.callback import Callback
     from hydra.types import HydraContext
 
     HydraConfig.instance().set_config(config)
@@ -66,18 +68,27 @@ def _launch(run: Run, jobs: list[Job[Any]], config: DictConfig) -> list[Outcome]
     _log.info("launching %d jobs, with their logs in %s", len(jobs), logs)
     with tempfile.TemporaryDirectory(dir=logs) as folder:
         task = partial(_launched_job, run, jobs, Path(folder), _log.getEffectiveLevel())
-        context = HydraContext(GlobalHydra.instance().config_loader(), Callbacks(config))
+        context = HydraContext(GlobalHydra.instance().config_loader(), cast(Any, Callback()))
         launcher = Plugins.instance().instantiate_launcher(context, task, config)
-        lost = f"the job was killed, or never started; see {logs}"
-        try:
-            launcher.launch([[f"+job_number={n}"] for n in range(len(jobs))], initial_job_idx=0)
-        except Exception as error:
-            lost += f" ({str(error).strip().splitlines()[0]})"
-        files = [Path(folder, f"{number}.json") for number in range(len(jobs))]
-        return [
-            Outcome(job, *read_json(file)) if file.exists() else Outcome(job, error=lost)
-            for job, file in zip(jobs, files, strict=True)
-        ]
+
+        def launch(numbers: range) -> list[Outcome]:
+            lost = f"the job was killed, or never started; see {logs}"
+            try:
+                launcher.launch([[f"+job_number={n}"] for n in numbers], numbers.start)
+            except Exception as error:
+                lost += f" ({str(error).strip().splitlines()[0]})"
+            files = [(jobs[number], Path(folder, f"{number}.json")) for number in numbers]
+            return [
+                Outcome(job, *read_json(file)) if file.exists() else Outcome(job, error=lost)
+                for job, file in files
+            ]
+
+        if "submitit_folder" not in config.hydra.launcher:
+            return launch(range(len(jobs)))
+        # This launcher stops waiting for all its jobs when one dies, so each is launched alone.
+        at_once = config.hydra.launcher.get("array_parallelism") or len(jobs)
+        with ThreadPool(min(at_once, len(jobs))) as pool:
+            return pool.map(lambda n: launch(range(n, n + 1))[0], range(len(jobs)), chunksize=1)
 
 
 def _launched_job(
