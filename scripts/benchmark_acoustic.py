@@ -40,6 +40,7 @@ def pipeline(name, **options):
 
 SYSTEMS = {
     "ours": ours,
+    "ours-int8": lambda name: ours(name, "int8"),
     "ours-float32": lambda name: ours(name, "float32"),
     "pipeline": pipeline,
     "whisper": lambda name: pipeline(

@@ -14,14 +14,14 @@ from asr.runtime.digests import file_digest
 
 class CompactModel(NeuralModel):
     def __init__(self, path: Path, settings: AcousticSettings) -> None:
-        self.path, self.settings = path, settings
+        self.path = path
         self.description = read_description(path)
         require_extra("speech", "torch", "torchaudio")
         self.encoder = fetch_encoder(self.description.encoder)
-        identity = file_digest(path), model_revision(self.encoder), settings.arithmetic
-        super().__init__(self.description.labels, SAMPLE_RATE, HOP, identity)
+        weights = model_revision(self.encoder), file_digest(path)
+        super().__init__(self.description.labels, SAMPLE_RATE, HOP, weights, settings)
 
     def load_network(self) -> Network:
         from asr.acoustic.compact_network import CompactNetwork
 
-        return CompactNetwork(self.path, self.description, self.encoder, self.settings)
+        return CompactNetwork(self.path, self.description, self.encoder, self.arithmetic)

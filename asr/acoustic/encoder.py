@@ -46,7 +46,7 @@ class Encoder:
             raise InputError(f"{folder}: not a w2v-BERT model; use facebook/w2v-bert-2.0")
         depth = config["num_hidden_layers"]
         if not taps or not 1 <= min(taps) <= max(taps) <= depth:
-            raise InputError(f"layers={list(taps)}: choose layers from 1 to {depth}")
+            raise InputError(f"training.layers={list(taps)}: choose layers from 1 to {depth}")
         self.taps, self.device = taps, device
         try:
             weights = _Weights(folder / "model.safetensors", "", device, int8)

@@ -69,12 +69,13 @@ def encode_examples(
     folder: Path,
 ) -> list[Path]:
     """The file of each example's features. Those already in `folder` are not computed again."""
-    code = code_digest("augment", "examples")
-    source = digest_of([code, model_revision(encoder_folder), list(layers), clip_keys(utterances)])
+    int8 = int8_supported(device)
+    how = code_digest("augment", "examples"), device.type, int8
+    source = digest_of([how, model_revision(encoder_folder), list(layers), clip_keys(utterances)])
     files = [folder / f"{digest_of([source, item.clips, item.seed])}.npy" for item in examples]
     missing = [index for index, file in enumerate(files) if not file.exists()]
     if missing:
-        encoder = Encoder(encoder_folder, layers, device, int8_supported(device))
+        encoder = Encoder(encoder_folder, layers, device, int8)
 
         def encode(index: int) -> None:
             features = encoder(_banks(examples[index], utterances))

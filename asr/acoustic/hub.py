@@ -1,99 +1,135 @@
 """Finding a Hugging Face model's files, without torch, and offline once they are here."""
 
+import hashlib
 import logging
 import re
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Sequence
+from importlib.metadata import version
 from pathlib import Path
 
 from asr.acoustic.settings import TrainingSettings
 from asr.errors import InputError, require_extra
-from asr.io.files import read_json
+from asr.io.files import open_file, read_json
 from asr.runtime.digests import digest_of, file_digest
 
 _log = logging.getLogger(__name__)
 
-_HUB_NAME = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+_HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@(.+))?")
+_SNAPSHOT = re.compile(r".*/models--[^/]+/snapshots/[0-9a-f]{40}")
 _SMALL = ("*.json", "*.model")
-_WEIGHTS = "model*.safetensors"  # Never pytorch_model.bin, which is a pickle.
-_CONVERTER = "SFconvertbot"  # The hub's own account, which adds safetensors to older models.
+# In the order in which they are preferred. Each may be shards, listed in NAME.index.json.
+_SAFETENSORS = "model.safetensors"
+_FORMATS = (_SAFETENSORS, "pytorch_model.bin")
+_SAFE_TORCH = (2, 10)  # Before it, a checkpoint could get past the weights_only loader.
 _MAX_HASHED_BYTES = 10_000_000
+_SAMPLE_BYTES, _SAMPLE_STRIDE = 512, 2**15  # Even a small CTC head is longer than the stride.
 
 
-def find_model(name: str, revision: str | None, wanted: Sequence[str], remedy: str) -> Path:
-    """The folder `name`, or the hub's model of that name, downloaded if it is not here yet.
+def find_model(
+    name: str,
+    revision: str | None,
+    wanted: Sequence[str],
+    remedy: str,
+    formats: Sequence[str] = _FORMATS,
+) -> Path:
+    """The folder `name`, or the hub's `owner/model[@revision]`, downloaded if it is not here yet.
 
     A copy that lacks a file matching one of `wanted` was fetched in part, and is completed.
     """
-    if (folder := Path(name).expanduser()).is_dir():
-        if not _complete(folder, []):
+    if not (folder := Path(name).expanduser()).is_dir():
+        if not (on_hub := _HUB_NAME.fullmatch(name)):
             raise InputError(
-                f"{name}: lacks config.json or safetensors weights (pickled .bin weights are "
-                "never loaded); save the model again with save_pretrained"
+                f"{name}: no such folder, nor a hub name (owner/model); check the name"
             )
-        return folder
-    if not _HUB_NAME.fullmatch(name):
-        raise InputError(f"{name}: no such folder, nor a hub name (owner/model); check the name")
+        folder = _fetch(on_hub[1], revision or on_hub[2], wanted, remedy, formats)
+    if not (weights := _weight_files(folder, formats)) or not (folder / "config.json").exists():
+        raise InputError(
+            f"{name}: lacks config.json or whole weights ({' or '.join(formats)}); "
+            "give a model that was saved with save_pretrained"
+        )
+    if any(file.suffix != ".safetensors" for file in weights):
+        _require_safe_torch(name)
+    return folder
+
+
+def fetch_encoder(name: str = TrainingSettings.encoder) -> Path:
+    """The folder of a compact model's encoder, given as one or as a hub `name@revision`."""
+    remedy = "a compact model needs it once, so check the connection and free disk space"
+    return find_model(name, None, [], remedy, [_SAFETENSORS])
+
+
+def has_safetensors(folder: Path) -> bool:
+    return bool(_weight_files(folder, [_SAFETENSORS]))
+
+
+def model_revision(folder: Path) -> str:
+    """Changes when the model does: a snapshot's commit, or else a digest of the folder's files."""
+    if _SNAPSHOT.fullmatch(folder.as_posix()):
+        return folder.name
+    files = {*_weight_files(folder, _FORMATS)}
+    files |= {file for pattern in (*_SMALL, "adapter.*") for file in folder.glob(pattern)}
+    return digest_of([(file.name, _sample(file)) for file in sorted(files) if file.is_file()])
+
+
+def _sample(file: Path) -> object:
+    """Hashing gigabytes of weights would take longer than reading the cached results."""
+    stat, digest = file.stat(), hashlib.sha256()
+    if stat.st_size <= _MAX_HASHED_BYTES:
+        return file_digest(file)
+    with open_file(file) as stream:
+        for start in range(0, stat.st_size, _SAMPLE_STRIDE):
+            stream.seek(start)
+            digest.update(stream.read(_SAMPLE_BYTES))
+    return stat.st_size, stat.st_mtime_ns, digest.hexdigest()
+
+
+def _fetch(
+    name: str, revision: str | None, wanted: Sequence[str], remedy: str, formats: Sequence[str]
+) -> Path:
     require_extra("speech", "huggingface_hub")
     from huggingface_hub import hf_hub_download, snapshot_download, try_to_load_from_cache
 
     try:
         config = try_to_load_from_cache(name, "config.json", revision=revision)
         if isinstance(config, str):
-            here = Path(config).parent
-            # A converted copy lies beside the snapshot that the name points to.
-            for folder in [here] if revision else [here, *sorted(here.parent.iterdir())]:
-                if _complete(folder, wanted):
-                    return folder
+            folder = Path(config).parent
+            if _weight_files(folder, formats) and all(any(folder.glob(file)) for file in wanted):
+                return folder
         # One file first: a snapshot of a model that cannot be reached fails only after retries.
         hf_hub_download(name, "config.json", revision=revision)
         _log.info("downloading %s, once", name)
-        patterns = [*_SMALL, *wanted, _WEIGHTS]
-        for source in [revision] if revision else chain([None], _conversions(name)):
-            folder = Path(snapshot_download(name, revision=source, allow_patterns=patterns))
-            if _complete(folder, []):
-                return folder
-        cause = "it has no safetensors weights; save a copy with save_pretrained and name that"
+        for weights in formats:
+            if weights != _SAFETENSORS:
+                _require_safe_torch(name)
+            patterns = [*_SMALL, *wanted, weights, weights.replace(".", "*-of-*.")]
+            folder = Path(snapshot_download(name, revision=revision, allow_patterns=patterns))
+            if _weight_files(folder, [weights]):
+                break
+    except InputError:
+        raise
     except Exception as error:  # The hub's client passes on whatever its HTTP library raises.
-        cause = type(error).__name__
-    raise InputError(f"could not download {name} ({cause}); {remedy}")
+        raise InputError(f"could not download {name} ({type(error).__name__}); {remedy}") from None
+    return folder
 
 
-def _conversions(name: str) -> Iterator[str]:
-    """The revisions in which the hub has converted the model to safetensors."""
-    from huggingface_hub import get_repo_discussions
-
-    for discussion in get_repo_discussions(name, author=_CONVERTER, discussion_status="open"):
-        if discussion.git_reference:
-            yield discussion.git_reference
-
-
-def fetch_encoder(name: str = TrainingSettings.encoder) -> Path:
-    """The folder of a compact model's encoder, given as one or as a hub `name@revision`."""
-    name, _, revision = (name, "", "") if Path(name).is_dir() else name.partition("@")
-    remedy = "a compact model needs it once, so check the connection and free disk space"
-    return find_model(name, revision or None, [], remedy)
+def _weight_files(folder: Path, formats: Sequence[str]) -> list[Path]:
+    """Those of the first format that is all there, as after an interrupted download it is not."""
+    for name in formats:
+        files, index = [folder / name], folder / f"{name}.index.json"
+        if not files[0].exists() and index.exists():
+            try:
+                files = sorted({folder / file for file in read_json(index)["weight_map"].values()})
+            except (AttributeError, KeyError, TypeError):
+                raise InputError(f"{index}: lists no shards; save or download it again") from None
+        if files and all(file.is_file() for file in files):
+            return files
+    return []
 
 
-def model_revision(folder: Path) -> str:
-    """Changes when the model does: a snapshot's commit, or else a digest of the folder's files."""
-    if folder.parent.name == "snapshots":
-        return folder.name
-    files = sorted((file.name, file.stat()) for file in folder.iterdir() if file.is_file())
-    return digest_of(
-        [
-            # Hashing gigabytes of weights would take longer than reading the cached results.
-            (name, stat.st_size, stat.st_mtime_ns)
-            if stat.st_size > _MAX_HASHED_BYTES
-            else (name, file_digest(folder / name))
-            for name, stat in files
-        ]
-    )
-
-
-def _complete(folder: Path, wanted: Sequence[str]) -> bool:
-    """Whether the weights are all there, which after an interrupted download they are not."""
-    needed = ["config.json", _WEIGHTS, *wanted]
-    for index in folder.glob("model.safetensors.index.json"):
-        needed += read_json(index).get("weight_map", {}).values()
-    return all(any(folder.glob(pattern)) for pattern in needed)
+def _require_safe_torch(name: str) -> None:
+    found = version("torch")
+    if tuple(map(int, re.findall(r"\d+", found)[:2])) < _SAFE_TORCH:
+        raise InputError(
+            f"{name}: has only .bin weights, which torch {found} cannot load safely; "
+            'run pip install "torch>=2.10", or choose a model with safetensors weights'
+        )

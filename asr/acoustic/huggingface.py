@@ -22,7 +22,6 @@ class HuggingFaceModel(NeuralModel):
         require_extra("speech", "torch", "transformers")
         adapter = [_ADAPTER_FILE.format(settings.adapter)] if settings.adapter else []
         self.folder = find_model(name, settings.revision, [*_PROCESSOR_FILES, *adapter], _REMEDY)
-        self.settings = settings
         config = self._read("config.json")
         if not any(kind.endswith("ForCTC") for kind in config.get("architectures") or ["ForCTC"]):
             raise InputError(
@@ -32,16 +31,19 @@ class HuggingFaceModel(NeuralModel):
         audio = self._read("preprocessor_config.json")
         audio = audio or self._read("processor_config.json").get("feature_extractor", {})
         super().__init__(
-            self._labels(name, config),
+            self._labels(name, config, settings.adapter),
             audio.get("sampling_rate", SAMPLE_RATE),
             _hop(config, audio),
-            (model_revision(self.folder), settings.adapter, settings.arithmetic),
+            (model_revision(self.folder), *adapter),
+            settings,
         )
 
     def load_network(self) -> Network:
         from asr.acoustic.huggingface_network import HuggingFaceNetwork
 
-        return HuggingFaceNetwork(self.folder, self.labels, self.hop, self.settings)
+        return HuggingFaceNetwork(
+            self.folder, self.labels, self.hop, self.settings, self.arithmetic
+        )
 
     def _read(self, name: str) -> dict[str, Any]:
         content = read_json(self.folder / name) if (self.folder / name).exists() else {}
@@ -49,8 +51,8 @@ class HuggingFaceModel(NeuralModel):
             raise InputError(f"{self.folder / name}: not a JSON object; save the model again")
         return content
 
-    def _labels(self, name: str, config: dict[str, Any]) -> list[str]:
-        tokenizer, adapter = self._read("tokenizer_config.json"), self.settings.adapter
+    def _labels(self, name: str, config: dict[str, Any], adapter: str | None) -> list[str]:
+        tokenizer = self._read("special_tokens_map.json") | self._read("tokenizer_config.json")
         vocabulary: Any = self._read("vocab.json") or self._fast_vocabulary()
         if not vocabulary:
             raise InputError(f"{name}: has no vocab.json; save the processor beside the model")
@@ -60,7 +62,9 @@ class HuggingFaceModel(NeuralModel):
             language = adapter or (next(iter(vocabulary)) if len(vocabulary) == 1 else None)
             if language not in vocabulary:
                 some = ", ".join(list(vocabulary)[:3])
-                raise InputError(f"{name}: choose one of its languages ({some}...) with adapter=")
+                raise InputError(
+                    f"{name}: choose one of its languages ({some}...) with acoustic.adapter="
+                )
             vocabulary = vocabulary[language]
         if adapter:
             columns = _adapter_columns(name, self.folder, adapter)
@@ -98,7 +102,7 @@ def _adapter_columns(name: str, folder: Path, adapter: str) -> int:
             return int(file.get_slice("lm_head.weight").get_shape()[0])
     except (OSError, SafetensorError):
         raise InputError(
-            f"{name}: has no {_ADAPTER_FILE.format(adapter)}; check adapter="
+            f"{name}: has no {_ADAPTER_FILE.format(adapter)}; check acoustic.adapter="
         ) from None
 
 

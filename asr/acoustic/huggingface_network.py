@@ -1,20 +1,33 @@
 """Running a Hugging Face CTC model."""
 
+import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from pickle import UnpicklingError
 from typing import Any
 
 import numpy as np
 import torch
 import transformers
 
+from asr.acoustic.arithmetic import Arithmetic
+from asr.acoustic.hub import has_safetensors
+from asr.acoustic.int8 import int8_supported
 from asr.acoustic.pauses import is_silent
-from asr.acoustic.runtime import choose_device, choose_int8, map_on_device
+from asr.acoustic.runtime import (
+    choose_device,
+    first_line,
+    is_out_of_memory,
+    map_on_device,
+    memory_of,
+)
 from asr.acoustic.settings import AcousticSettings
 from asr.acoustic.speedup import convert_to_int8
 from asr.acoustic.windows import Emissions, blank_frames
 from asr.data.audio import Samples
 from asr.errors import InputError
+
+_log = logging.getLogger(__name__)
 
 _GPU_BATCH = 8
 _SHORTEST_FRAMES = 4  # Less is too short for a word, and for some models' convolutions.
@@ -24,13 +37,19 @@ _PADDING_PROOF = ("wav2vec2", "hubert", "wavlm", "unispeech", "unispeech-sat")
 
 class HuggingFaceNetwork:
     def __init__(
-        self, folder: Path, labels: list[str], hop: int, settings: AcousticSettings
+        self,
+        folder: Path,
+        labels: list[str],
+        hop: int,
+        settings: AcousticSettings,
+        arithmetic: Arithmetic,
     ) -> None:
         self.folder, self.labels, self.hop = folder, labels, hop
-        self.device = choose_device(settings.device)
-        int8 = choose_int8(settings.precision, self.device)
+        self.device = choose_device(arithmetic.device)
+        int8 = arithmetic.int8 and int8_supported(self.device)
         self.extractor, self.model = _load(folder, settings.adapter)
-        self.model.to(self.device)
+        with memory_of(self.device):
+            self.model.to(self.device)
         if int8:
             convert_to_int8(self.model)
         config = self.model.config
@@ -44,7 +63,8 @@ class HuggingFaceNetwork:
         self.batch_size = wanted if paddable else 1
 
     def run(self, batches: Iterable[list[Samples]]) -> Iterator[list[Emissions]]:
-        return map_on_device(self._emit, batches, self.device)
+        with memory_of(self.device):
+            yield from map_on_device(self._emit, batches, self.device)
 
     def _emit(self, batch: list[Samples]) -> list[Emissions]:
         emissions = [blank_frames(len(samples) // self.hop, self.labels) for samples in batch]
@@ -54,9 +74,23 @@ class HuggingFaceNetwork:
             if len(emissions[index]) >= _SHORTEST_FRAMES and not is_silent(samples)
         ]
         if heard:
-            for index, output in zip(heard, self._forward([batch[i] for i in heard]), strict=True):
+            for index, output in zip(heard, self._in_parts([batch[i] for i in heard]), strict=True):
                 emissions[index] = output
         return emissions
+
+    def _in_parts(self, batch: list[Samples]) -> list[Emissions]:
+        """Running out of memory halves this batch, and those that follow."""
+        if len(batch) <= self.batch_size:
+            try:
+                return self._forward(batch)
+            except Exception as error:
+                if len(batch) == 1 or not is_out_of_memory(error):
+                    raise
+            # Out here the error no longer holds the failed attempt's tensors.
+            self.batch_size = min(self.batch_size, len(batch) // 2)
+            _log.warning("out of memory; going on with acoustic.batch_size=%d", self.batch_size)
+        half = len(batch) // 2
+        return self._in_parts(batch[:half]) + self._in_parts(batch[half:])
 
     @torch.inference_mode()
     def _forward(self, batch: list[Samples]) -> list[Emissions]:
@@ -97,14 +131,24 @@ def _load(folder: Path, adapter: str | None) -> tuple[Any, Any]:
     try:
         extractor = library.AutoFeatureExtractor.from_pretrained(folder, **safe)
         model, report = library.AutoModelForCTC.from_pretrained(
-            folder, dtype=torch.float32, use_safetensors=True, output_loading_info=True, **safe
+            folder,
+            dtype=torch.float32,
+            use_safetensors=has_safetensors(folder),
+            weights_only=True,
+            output_loading_info=True,
+            **safe,
         )
         if adapter:
             model.load_adapter(adapter, local_files_only=True, use_safetensors=True)
-    except Exception as error:  # Each file format and each architecture raises its own kind.
-        cause = str(error).strip().split("\n")[0][:200]
+    except UnpicklingError:
         raise InputError(
-            f"{folder}: cannot be loaded as a CTC model ({cause}); download or save it again"
+            f"{folder}: its .bin weights are damaged, or hold more than tensors and so could run "
+            "code; download them again, or save the model with save_pretrained"
+        ) from None
+    except Exception as error:  # Each file format and each architecture raises its own kind.
+        raise InputError(
+            f"{folder}: cannot be loaded as a CTC model ({first_line(error)}); "
+            "download or save it again"
         ) from None
     finally:
         log.set_verbosity(verbosity)

@@ -1,13 +1,17 @@
 """Matrix products in 8-bit integers, which x86 processors run at twice the speed of floats."""
 
-import platform
+import logging
+from functools import cache
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
+from asr.acoustic.arithmetic import is_x86
 from asr.runtime.jit import kernel
+
+_log = logging.getLogger(__name__)
 
 Floats = NDArray[np.float32]
 
@@ -15,14 +19,28 @@ Floats = NDArray[np.float32]
 _WEIGHT_PEAK = 63
 _INPUT_STEPS = 255
 _TINY = 1e-12
+_MAX_ERROR = 0.03  # Of a frame's output; rounding gives a third of it.
 
 
 def int8_supported(device: torch.device) -> bool:
-    return (
-        device.type == "cpu"
-        and platform.machine().lower() in ("x86_64", "amd64")
-        and hasattr(torch.ops.onednn, "qlinear_pointwise")
-    )
+    return device.type == "cpu" and is_x86() and _passes_check()
+
+
+@cache
+def _passes_check() -> bool:
+    """Whether this torch and this processor agree with floats, also on the largest products."""
+    random = torch.Generator().manual_seed(0)
+    weight, frames = (torch.randn(rows, 256, generator=random) for rows in (64, 48))
+    weight[0], weight[1], frames[0, 1:] = 1, -1, 9
+    expected = frames @ weight.T + weight[:, 0]
+    try:
+        error = Int8Linear(weight, weight[:, 0])(frames) - expected
+        passed = bool((error.norm(dim=1) <= _MAX_ERROR * expected.norm(dim=1)).all())
+    except (AttributeError, RuntimeError, TypeError, ValueError):  # The operators come and go.
+        passed = False
+    if not passed:
+        _log.warning("int8 arithmetic fails its check on this machine, so float32 is used")
+    return passed
 
 
 class Int8Linear(nn.Module):

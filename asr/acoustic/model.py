@@ -10,10 +10,12 @@ from typing import Protocol
 
 import numpy as np
 
+from asr.acoustic.arithmetic import Arithmetic, choose_arithmetic
 from asr.acoustic.cache import cached_emissions
 from asr.acoustic.keys import clip_keys, code_digest
+from asr.acoustic.settings import AcousticSettings
 from asr.acoustic.windows import Emissions, count_windows, cut_windows
-from asr.data.audio import Samples, check_audio, stream_audio
+from asr.data.audio import Samples, check_audio, shortfall, stated_seconds, stream_audio
 from asr.data.utterance import Seconds, Utterance
 from asr.io.files import PathLike
 from asr.runtime.digests import digest_of
@@ -56,10 +58,25 @@ class Network(Protocol):
 class NeuralModel(AcousticModel):
     """A model that is run here, on windows of audio."""
 
-    def __init__(self, labels: list[str], rate: int, hop: int, identity: object) -> None:
+    def __init__(
+        self,
+        labels: list[str],
+        rate: int,
+        hop: int,
+        weights: tuple[str, ...],  # The commit or digest of each part.
+        settings: AcousticSettings | None = None,
+    ) -> None:
         self.labels, self.frame_seconds = labels, hop / rate
         self.rate, self.hop = rate, hop
-        self.key = digest_of([code_digest(), identity])
+        self.weights, self.settings = weights, settings or AcousticSettings()
+
+    @cached_property
+    def arithmetic(self) -> Arithmetic:
+        return choose_arithmetic(self.settings, self.weights)
+
+    @cached_property
+    def key(self) -> str:
+        return digest_of([code_digest(), self.weights, self.arithmetic.key])
 
     @abstractmethod
     def load_network(self) -> Network: ...
@@ -77,12 +94,21 @@ class NeuralModel(AcousticModel):
         if cache is None:
             found = dict(self._compute(utterances))
             return [found[index] for index in range(len(utterances))]
-        return cached_emissions(
+        cached = cached_emissions(
             Path(cache),
             self.key,
             self.keys(utterances),
             lambda wanted: self._compute([utterances[index] for index in wanted]),
         )
+        # A clip may have been cached from a manifest that did not give its length.
+        check_audio(
+            [
+                clip
+                for index, clip in enumerate(utterances)
+                if stated_seconds(clip) and shortfall(clip, len(cached[index]) * self.frame_seconds)
+            ]
+        )
+        return cached
 
     def _compute(self, utterances: Sequence[Utterance]) -> Iterator[tuple[int, Emissions]]:
         """Each utterance's index and emissions, longest first."""

@@ -9,21 +9,16 @@ PRECISIONS = ("auto", "int8", "float32")
 
 @dataclass(frozen=True)
 class AcousticSettings:
-    device: str = "auto"  # auto (CUDA if there is one), cpu, cuda, cuda:1 or mps.
-    precision: str = "auto"  # auto (int8 on an x86 CPU, else float32), int8 or float32.
+    device: str = "auto"  # auto (CUDA if it works), cpu, cuda, cuda:1 or mps.
+    precision: str = "auto"  # auto (int8 where it was measured to do no harm), int8 or float32.
     batch_size: int = 0  # Clips in a padded batch; 0 is 8 on a GPU and 1 on a CPU.
     revision: str | None = None  # Branch, tag or commit of a Hugging Face model.
     adapter: str | None = None  # The language adapter of an MMS model, such as fas.
 
     def __post_init__(self) -> None:
         if self.precision not in PRECISIONS:
-            raise InputError(f"precision={self.precision}: choose {', '.join(PRECISIONS)}")
-        check_ranges(self, batch_size=(0, 256))
-
-    @property
-    def arithmetic(self) -> tuple[str, str]:
-        """The settings that change the emissions of a given set of weights."""
-        return self.device, self.precision
+            raise InputError(f"acoustic.precision={self.precision}: choose {', '.join(PRECISIONS)}")
+        _check_ranges("acoustic", self, batch_size=(0, 256))
 
 
 @dataclass(frozen=True)
@@ -42,7 +37,8 @@ class TrainingSettings:
     device: str = "auto"  # As for recognition.
 
     def __post_init__(self) -> None:
-        check_ranges(
+        _check_ranges(
+            "training",
             self,
             copies=(1, 100),
             speaker_minutes=(0, 10**6),
@@ -53,3 +49,10 @@ class TrainingSettings:
             learning_rate=(1e-8, 1),
             seed=(0, 2**32),
         )
+
+
+def _check_ranges(group: str, settings: object, **ranges: tuple[float, float]) -> None:
+    try:
+        check_ranges(settings, **ranges)
+    except InputError as error:
+        raise InputError(f"{group}.{error}") from None

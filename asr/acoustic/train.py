@@ -45,10 +45,11 @@ def train_acoustic(
     from asr.acoustic.examples import encode_examples, plan_examples
     from asr.acoustic.fit import fit_head
     from asr.acoustic.head import save_head
-    from asr.acoustic.runtime import choose_device
+    from asr.acoustic.runtime import choose_device, memory_of
 
-    device = choose_device(settings.device)
-    with atomic_path(out) as scratch:  # Entered early, to refuse an unwritable place at once.
+    device = choose_device(settings.device, "training.device")
+    # The output is opened early, to refuse an unwritable place at once.
+    with atomic_path(out) as scratch, memory_of(device, "training.device"):
         encoder = fetch_encoder(settings.encoder)
         random = np.random.default_rng(settings.seed)
         speaker_seconds = 60 * settings.speaker_minutes

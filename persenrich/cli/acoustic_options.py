@@ -16,7 +16,7 @@ class Compact(AcousticSettings):
 
 @dataclass(frozen=True, kw_only=True)
 class HuggingFace(AcousticSettings):
-    name: str  # on the hub, or a folder
+    name: str  # on the hub (owner/model or owner/model@revision), or a folder
 
     def load(self) -> AcousticModel:
         return load_acoustic(self.name, self)

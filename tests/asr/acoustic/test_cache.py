@@ -1,3 +1,4 @@
+import os
 import shutil
 import subprocess
 import sys
@@ -9,6 +10,8 @@ import pytest
 import soundfile
 
 from asr.acoustic import AcousticSettings, keys, load_acoustic
+from asr.acoustic.arithmetic import _has_gpu_driver
+from asr.acoustic.hub import model_revision
 from asr.acoustic.model import NeuralModel
 from asr.errors import InputError
 
@@ -19,7 +22,7 @@ class Echo(NeuralModel):
     batch_size = 1
 
     def __init__(self, stop_after=None):
-        super().__init__([""], 16000, 320, "echo")
+        super().__init__([""], 16000, 320, ("echo",))
         self.windows, self.stop_after = [], stop_after
 
     def load_network(self):
@@ -81,7 +84,7 @@ def test_keys_follow_sound_weights_and_settings_but_not_names(tiny_model, clips,
     (tmp_path / "copy.wav").write_bytes(clip.audio.read_bytes())
     copy = replace(clip, id="copy", audio=tmp_path / "copy.wav")
     key, same, *others = load_acoustic(folder).keys([clip, copy, other, replace(clip, offset=0.5)])
-    others += load_acoustic(folder, AcousticSettings(precision="float32")).keys([clip])
+    others += load_acoustic(folder, AcousticSettings(device="mps")).keys([clip])
     others += load_acoustic(tiny_model(initializer_range=0.1)).keys([clip])
     assert key == same
     assert len({key, *others}) == 5
@@ -107,6 +110,26 @@ def test_keys_follow_the_code_that_decides_emissions(tmp_path, monkeypatch, edit
     assert (Echo().key != before) == stale
 
 
+def test_a_cached_clip_is_still_held_to_its_manifest(clips, tmp_path):
+    [clip] = clips(1)
+    Echo().emissions_for([replace(clip, row={"duration": 1.4})], tmp_path / "cache")
+    with pytest.raises(InputError, match=r"0\.wav: lasts 1\.0 s, but its manifest says 3"):
+        Echo().emissions_for([replace(clip, row={"duration": 3})], tmp_path / "cache")
+
+
+def test_large_weights_of_one_size_and_time_are_told_apart(tmp_path):
+    weights, revisions = np.zeros(3_000_000, np.float32), set()
+    for name in ("a", "b"):
+        file = tmp_path / name / "snapshots" / "best" / "model.safetensors"
+        file.parent.mkdir(parents=True)
+        weights[1_234_567:][: 32 * 768] += 1  # Only a CTC head differs.
+        weights.tofile(file)
+        os.utime(file, (0, 0))
+        revisions.add(model_revision(file.parent))
+    assert len(revisions) == 2
+
+
+@pytest.mark.skipif(_has_gpu_driver(), reason="only torch can say whether a GPU works")
 def test_a_full_hit_imports_no_torch(tiny_model, clips, tmp_path):
     folder = tiny_model()
     load_acoustic(folder).emissions_for(clips(1), tmp_path / "cache")

@@ -9,7 +9,15 @@ import soundfile
 import torch
 import transformers
 
-from asr.acoustic import TrainingSettings, examples, fit, load_acoustic, train_acoustic
+from asr.acoustic import (
+    AcousticSettings,
+    TrainingSettings,
+    examples,
+    fit,
+    load_acoustic,
+    train_acoustic,
+)
+from asr.acoustic.arithmetic import is_x86
 from asr.acoustic.augment import augment
 from asr.acoustic.description import read_description
 from asr.acoustic.encoder import Encoder, filter_banks
@@ -146,6 +154,12 @@ def test_unusable_training_data_is_named(corpus, settings, tmp_path, change, mes
         train_acoustic([clip], tmp_path / "a.safetensors", str.lower, tmp_path, settings)
 
 
+def test_an_absent_device_is_named_by_its_key(corpus, settings, tmp_path):
+    settings = replace(settings, device="cuda:99")
+    with pytest.raises(InputError, match=r"^training\.device=cuda:99.*training\.device=cpu"):
+        train_acoustic(corpus[:1], tmp_path / "a.safetensors", str.lower, tmp_path, settings)
+
+
 def test_other_files_are_not_taken_for_models(encoder, tmp_path):
     (tmp_path / "a.nemo").write_text("something else")
     for path in (tmp_path / "a.nemo", encoder / "model.safetensors"):
@@ -157,7 +171,8 @@ def test_the_shipped_model_recognises_persian(shared_data):
     path = Path(__file__).parents[3] / "persenrich" / "data" / "compact.safetensors"
     assert path.stat().st_size < 15_000_000
     assert read_description(path).encoder == TrainingSettings.encoder
-    model = load_acoustic(path)
+    model = load_acoustic(path, AcousticSettings(device="cpu"))
+    assert model.arithmetic.int8 == is_x86(), "measure int8 on the new head, and list its digest"
     emissions = model.emissions(shared_data / "speech" / "multicast" / "g1-f-01_0001.flac")
     text = "".join(model.labels[index] for index, _ in groupby(emissions.argmax(axis=1)))
     assert jiwer.cer("یه آقایی داشته از درخت گلابی میچیده", text) < 0.35

@@ -1,6 +1,5 @@
 import json
 from itertools import groupby
-from types import SimpleNamespace
 
 import huggingface_hub
 import jiwer
@@ -12,10 +11,11 @@ import transformers
 from safetensors.torch import save_file
 
 from asr.acoustic import AcousticSettings, load_acoustic
-from asr.acoustic.hub import find_model
+from asr.acoustic.arithmetic import is_x86
 from asr.data import read_audio, read_manifest
 from asr.errors import InputError
 
+INT8 = "int8" if is_x86() else "auto"
 EXACT = AcousticSettings(device="cpu", precision="float32")
 XLSR = {"feat_extract_norm": "layer", "do_stable_layer_norm": True, "conv_bias": True}
 
@@ -46,7 +46,7 @@ def test_each_architecture_agrees_with_transformers(tiny_model, clips, kind, opt
     model, expected = load_acoustic(folder, EXACT), reference(folder, clip.audio)
     assert model.frame_seconds == frame
     np.testing.assert_allclose(model.emissions(clip.audio), expected, atol=1e-5)
-    fast = load_acoustic(folder).emissions(clip.audio)
+    fast = load_acoustic(folder, AcousticSettings("cpu", INT8)).emissions(clip.audio)
     assert np.std(fast - expected) < 0.1 * np.std(expected)
 
 
@@ -73,12 +73,10 @@ def test_the_blank_may_be_last_and_the_tokenizer_longer_than_the_output(tiny_mod
 
 
 @pytest.mark.parametrize("options", [{}, XLSR])
-@pytest.mark.parametrize("precision", ["auto", "float32"])
+@pytest.mark.parametrize("precision", [INT8, "float32"])
 def test_batches_give_what_single_clips_give(tiny_model, clips, options, precision):
     utterances = clips(0.7, 2.1, 0.05, 1.3, 0.4)
-    model = load_acoustic(
-        tiny_model(**options), AcousticSettings(precision=precision, batch_size=3)
-    )
+    model = load_acoustic(tiny_model(**options), AcousticSettings("cpu", precision, batch_size=3))
     for clip, batched in zip(utterances, model.emissions_for(utterances), strict=True):
         np.testing.assert_allclose(batched, model.emissions(clip.audio), atol=1e-5)
 
@@ -98,24 +96,6 @@ def test_a_failed_download_names_the_compact_model(monkeypatch):
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", fail)
     with pytest.raises(InputError, match=r"could not download some/model.*acoustic=compact"):
         load_acoustic("some/model")
-
-
-def test_pickled_weights_are_refused_and_the_hubs_conversion_is_used(monkeypatch, tmp_path):
-    for name, weights in (("main", "pytorch_model.bin"), ("converted", "model.safetensors")):
-        (tmp_path / name).mkdir()
-        for file in ("config.json", weights):
-            (tmp_path / name / file).touch()
-    with pytest.raises(InputError, match=r"pickled.*save_pretrained"):
-        find_model(str(tmp_path / "main"), None, [], "")
-
-    def snapshot(name, revision, allow_patterns):
-        return tmp_path / ("converted" if revision == "refs/pr/2" else "main")
-
-    conversion = SimpleNamespace(git_reference="refs/pr/2")
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", lambda *a, **k: None)
-    monkeypatch.setattr(huggingface_hub, "snapshot_download", snapshot)
-    monkeypatch.setattr(huggingface_hub, "get_repo_discussions", lambda *a, **k: [conversion])
-    assert find_model("old/model", None, [], "") == tmp_path / "converted"
 
 
 def test_remote_code_is_never_run(tiny_model, clips):
@@ -141,7 +121,7 @@ def test_a_model_without_a_trained_head_is_refused(tiny_model, clips):
 
 
 def test_an_absent_device_is_refused(tiny_model, clips):
-    with pytest.raises(InputError, match="device=cuda:99"):
+    with pytest.raises(InputError, match=r"^acoustic\.device=cuda:99.*acoustic\.device=cpu"):
         load_acoustic(tiny_model(), AcousticSettings(device="cuda:99")).emissions(clips(1)[0].audio)
 
 

@@ -1,0 +1,73 @@
+"""What `auto` means for a model on this machine, settled without torch where that can be done."""
+
+import ctypes
+import os
+import platform
+import sys
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+
+from asr.acoustic.settings import AcousticSettings
+from asr.errors import InputError
+
+# The weights on which int8 costs under half a point of WER, by their commits and digests.
+_MEASURED_IN_INT8 = {
+    ("22aad52d435eb6dbaf354bdad9b0da84ce7d6156",),  # facebook/wav2vec2-base-960h
+    (  # The encoder and the head of the shipped compact model.
+        "da985ba0987f70aaeb84a80f2851cfac8c697a7b",
+        "8f3f229cf1120743ab086354f94a906ba235e9699247184ff399cb1a7ee3e2c3",
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Arithmetic:
+    device: str
+    int8: bool  # If its kernel passes its check.
+
+    @property
+    def key(self) -> list[str]:
+        """Differs wherever the same weights would give other numbers."""
+        if not self.int8:
+            return [self.device.partition(":")[0], "float32"]
+        from llvmlite.binding import get_host_cpu_features  # type: ignore[import-untyped]
+
+        # These two decide which kernel runs, and so whether it passes its check.
+        return ["cpu", "int8", version("torch"), get_host_cpu_features().flatten()]
+
+
+def choose_arithmetic(settings: AcousticSettings, weights: tuple[str, ...]) -> Arithmetic:
+    """A device that is named is not tried yet, so its cached emissions can be read anywhere."""
+    device = settings.device
+    if device == "auto":
+        device = _best_device()
+    possible = device.partition(":")[0] == "cpu" and is_x86()
+    if settings.precision == "auto":
+        return Arithmetic(device, possible and weights in _MEASURED_IN_INT8)
+    if settings.precision == "int8" and not possible:
+        raise InputError(
+            "acoustic.precision=int8 needs acoustic.device=cpu on an x86 machine; "
+            "use acoustic.precision=auto"
+        )
+    return Arithmetic(device, settings.precision == "int8")
+
+
+def is_x86() -> bool:
+    return platform.machine().lower() in ("x86_64", "amd64")
+
+
+def _best_device() -> str:
+    if "torch" not in sys.modules and not _has_gpu_driver():
+        return "cpu"
+    from asr.acoustic.runtime import best_device
+
+    return best_device()
+
+
+def _has_gpu_driver() -> bool:
+    try:
+        ctypes.CDLL("nvcuda.dll" if os.name == "nt" else "libcuda.so.1")
+    except OSError:
+        return any(Path(name).exists() for name in ("/dev/kfd", "/dev/dxg"))  # AMD's, and WSL's.
+    return True
