@@ -1,45 +1,67 @@
-"""Numba's cache, quicker to start, and aware of the kernels that a kernel calls."""
+"""Numba's cache, made aware of what a kernel takes from other files."""
 
-from collections.abc import Callable
-from importlib import import_module
+import hashlib
+import inspect
+import pickle
+from collections.abc import Iterator
+from types import CodeType, ModuleType
 from typing import Any
 
 import numba
-from numba.core.caching import FunctionCache
-from numba.core.runtime import rtsys
+import numpy as np
+from numba.extending import typeof_impl
 
-from asr.runtime import jit
+from asr.runtime import jit, jit_borrowing
+from asr.runtime.digests import digest_of
+from asr.runtime.jit import Kernel, source_digest
 
-
-def cached_dispatcher(function: Callable[..., Any], options: dict[str, bool]) -> Any:
-    dispatcher = numba.njit(nogil=True, error_model="numpy", **options)(function)
-    dispatcher._cache = _KernelCache(function)
-    return dispatcher
+_CONSTANTS = int, float, str, bytes, tuple, np.generic, np.ndarray, np.dtype
 
 
-class _KernelCache(FunctionCache):  # type: ignore[misc]
-    def load_overload(self, signature: Any, context: Any) -> Any:
-        # Numba would first import its whole compiler, and SciPy with it: 0.4 s on every command.
-        # Compiled code needs only the symbols that these two steps define.
-        rtsys.initialize(context)
-        import_module("numba.cpython.hashing")
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(signature, context)
-
-    def _index_key(self, signature: Any, codegen: Any) -> Any:
-        # Numba watches one file, so a change to a callee elsewhere would leave stale code.
-        files = {__file__, jit.__file__, *_source_files(self._py_func)}
-        return *super()._index_key(signature, codegen), tuple(sorted(map(jit.source_digest, files)))
+def cached_dispatcher(kernel: Kernel) -> Any:
+    options = {"nogil": True, "error_model": "numpy", "forceinline": kernel.is_bare}
+    function = kernel.py_func
+    if kernel.is_bare:
+        function = jit_borrowing.lending_to(numba.njit(function, **options))
+    # Numba watches only the function's own file, but files the code under the function's name.
+    function.__qualname__ = f"{kernel.py_func.__name__}_{_version(kernel)}"
+    return numba.njit(function, cache=True, **options)
 
 
-def _source_files(function: Any) -> set[str]:
-    """The files of a function and of all the kernels that it reaches."""
-    reached, pending = {function}, [function]
-    while pending:
-        caller = pending.pop()
-        for name in caller.__code__.co_names:
-            callee = getattr(caller.__globals__.get(name), "py_func", function)
-            if callee not in reached:
-                reached.add(callee)
-                pending.append(callee)
-    return {each.__code__.co_filename for each in reached}
+@typeof_impl.register(Kernel)  # type: ignore[untyped-decorator]
+def _type_of_callee(kernel: Kernel, _context: Any) -> Any:
+    return numba.typeof(kernel.dispatcher())
+
+
+def _version(kernel: Kernel) -> str:
+    """A hash of all that is compiled into a kernel: its callees, constants and named tuples."""
+    facts: list[Any] = [source_digest(__file__)]
+    facts += [source_digest(inspect.getfile(module)) for module in (jit, jit_borrowing)]
+    reached = [kernel]
+    for caller in reached:
+        function = caller.py_func
+        facts += [function.__module__, function.__code__.co_qualname, caller.source]
+        for value in _values_used(function):
+            if isinstance(value, Kernel) and value not in reached:
+                reached.append(value)
+            elif isinstance(value, _CONSTANTS):
+                facts.append(hashlib.sha256(pickle.dumps(value)).hexdigest())
+        classes = [value for value in function.__globals__.values() if isinstance(value, type)]
+        facts += [getattr(each, "_fields", ()) for each in classes if issubclass(each, tuple)]
+    return digest_of(facts)[:16]
+
+
+def _values_used(function: Any) -> Iterator[Any]:
+    """What a function may read from outside itself, by `name` or by `module.name`."""
+    names = list(_names(function.__code__))
+    values = [function.__globals__.get(name) for name in names]
+    values += [cell.cell_contents for cell in function.__closure__ or ()]
+    for value in values:
+        yield from map(vars(value).get, names) if isinstance(value, ModuleType) else [value]
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for inner in code.co_consts:
+        if isinstance(inner, CodeType):
+            yield from _names(inner)
