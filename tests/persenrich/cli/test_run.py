@@ -1,6 +1,7 @@
 import hashlib
 import json
 import shutil
+from itertools import product
 from pathlib import Path
 
 import jiwer
@@ -9,13 +10,18 @@ import pytest
 import yaml
 from pyctcdecode import BeamSearchDecoderCTC
 
-from persenrich.text import ZWNJ
+from persenrich.text import ZWNJ, normalize
 
 RUN = "run corpus=formal.txt text=spoken.txt speech=test.jsonl out=out"
 
 
 def read_rows(path):
     return [json.loads(line) for line in Path(path).read_text("utf-8").splitlines()]
+
+
+def spacings(text):
+    ways = product(["", " "], repeat=text.count(ZWNJ))
+    return [text.replace(ZWNJ, "{}").format(*way) for way in ways]
 
 
 def wers(cli, folder="out"):
@@ -66,13 +72,11 @@ def test_the_model_is_spelled_as_the_alphabet_writes_the_half_space(
 
 
 def test_each_model_gets_its_own_weights_from_the_dev_set(cli, speech):
-    result = cli(RUN, speech(), "speech_dev=dev.jsonl nbest=5")
+    result = cli(RUN, speech(), "speech_dev=dev.jsonl")
     assert "not tuned" not in result.out
     for system in json.loads(Path("out/results.json").read_bytes())["systems"][1:]:
         assert any(system["weights"].items() <= trial.items() for trial in system["tuning"])
-    row = cli.rows("out")[-1]
-    assert row["tuned"] == "True"
-    assert float(row["oracle_wer"]) <= float(row["wer"])
+    assert cli.rows("out")[-1]["tuned"] == "True"
     assert Path("out/figures/weight_tuning.svg").exists()
 
 
@@ -170,9 +174,25 @@ def test_transcribe_keeps_the_rows_and_adds_times_and_alternatives(cli, speech):
         assert times == sorted(times)
         assert row["nbest"][0]["text"] == row["pred_text"]
     assert max(len(row["nbest"]) for row in rows) == 3
-    shutil.copy("a", "a.jsonl")
-    figures = json.loads(cli("score reference=test.jsonl hypothesis=a.jsonl out=-").out)["a"]
-    assert figures["oracle_wer"] <= figures["wer"]
+
+
+def test_the_oracle_is_the_best_of_each_list_as_jiwer_counts_it(cli, speech):
+    settings = f"{speech()} corpus=formal.txt lm=baseline nbest=5 decoder.beam_prune_logp=-60"
+    cli("transcribe audio=test.jsonl out=a.jsonl", settings)
+    errors = words = 0
+    for row in read_rows("a.jsonl"):
+        said = normalize(row["text"])
+        # jiwer knows no half-space, so it gets every way of writing each one.
+        texts = (normalize(each["text"]) for each in row["nbest"])
+        pairs = product(spacings(said), [way for text in texts for way in spacings(text)])
+        edits = (jiwer.process_words(*pair) for pair in pairs)
+        errors += min(each.substitutions + each.deletions + each.insertions for each in edits)
+        words += len(said.split())
+    scored = json.loads(cli("score reference=test.jsonl hypothesis=a.jsonl out=-").out)["a"]
+    assert 0 < scored["oracle_wer"] == pytest.approx(100 * errors / words)
+    assert scored["oracle_wer"] < scored["wer"]
+    cli("run speech=test.jsonl out=out", settings)
+    assert float(cli.rows("out")[-1]["oracle_wer"]) == pytest.approx(100 * errors / words)
 
 
 def test_transcribe_writes_subtitles_for_one_recording(cli, speech):
