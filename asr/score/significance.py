@@ -33,7 +33,7 @@ class Comparison:
     high: float | None
     reduction: float  # Percent of the baseline's errors that the system saves.
     p_value: float  # Two-sided, from swapping the two systems' results within units.
-    unit: str  # "speaker", "utterance", or "group" if only some speakers are named.
+    unit: str  # "speaker", "utterance", or "group" if most utterances have no speaker.
     units: int  # With fewer than six, no difference can reach p < 0.05.
 
 
@@ -83,12 +83,12 @@ def _units(score: Score) -> tuple[str, NDArray[np.intp]]:
     named = Counter(filter(None, speakers))
     if named.total() - max(named.values(), default=0) <= _STRAY_SHARE * len(speakers):
         return "utterance", np.arange(len(speakers))
-    # A few nameless utterances are likely the named speakers' own, so they get one vote in all.
-    is_mostly_named = 2 * named.total() >= len(speakers)
-    names = (name if name or is_mostly_named else at for at, name in enumerate(speakers))
+    # A nameless minority may be the named speakers' own, so it must add no unit.
+    host = named.most_common(1)[0][0] if 2 * named.total() >= len(speakers) else ""
+    names = (name or host or at for at, name in enumerate(speakers))
     numbers: dict[str | int, int] = {}
     units = np.array([numbers.setdefault(name, len(numbers)) for name in names])
-    return "speaker" if all(speakers) else "group", units
+    return "speaker" if host else "group", units
 
 
 def _sums(score: Score, units: NDArray[np.intp]) -> tuple[NDArray[Any], NDArray[Any]]:

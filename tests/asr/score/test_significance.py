@@ -124,9 +124,10 @@ def test_stray_and_missing_labels_change_nothing_for_one_speaker(usual, strays):
 def test_missing_labels_do_not_multiply_the_speakers():
     speakers = names([50, 50]) + [None] * 12
     paired = compare(score([3] * 112, speakers), score([2] * 112, speakers))
-    assert (paired.unit, paired.units, paired.p_value) == ("group", 3, 0.25)
+    assert (paired.unit, paired.units, paired.p_value) == ("speaker", 2, 0.5)
     speakers = names([10, 10]) + [None] * 92
-    assert compare(score([3] * 112, speakers), score([2] * 112, speakers)).units == 94
+    paired = compare(score([3] * 112, speakers), score([2] * 112, speakers))
+    assert (paired.unit, paired.units) == ("group", 94)
 
 
 @pytest.mark.parametrize("freedom", [2, 2.5, 4, 6, 15, 69, 5000])
