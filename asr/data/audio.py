@@ -8,7 +8,6 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from asr.data.audio_header import declared_seconds
 from asr.data.utterance import Seconds, Utterance
 from asr.errors import InputError, require_extra
 from asr.io.files import PathLike
@@ -24,9 +23,10 @@ AUDIO_SUFFIXES = frozenset(
     {".wav", ".flac", ".mp3", ".ogg", ".oga", ".opus", ".m4a", ".mp4", ".aac", ".webm", ".sph"}
 )
 
-# Manifests round their lengths, and encoders pad.
-_MANIFEST_TOLERANCE: Seconds = 0.5
-_HEADER_TOLERANCE: Seconds = 0.2
+# Manifests and recorders round their lengths, and encoders pad. Some headers count samples.
+_TOLERANCE: Seconds = 0.5
+_COUNTED_TOLERANCE: Seconds = 0.2
+_COUNTED = ("wav", "flac", "mp3", "aiff", "nistsphere")
 # A file is refused if more than this much of it, and this share, cannot be decoded.
 _MAX_DAMAGE, _MAX_DAMAGED_SHARE = 0.5, 0.02
 _MAX_NAMED_FAULTS = 5
@@ -46,9 +46,8 @@ def stream_audio(
     end = 0
     try:
         with open_player(path) as player:
-            declared = declared_seconds(path, player.file, player.container)
             if stop is None:
-                _check_length(path, declared - offset)
+                _check_length(path, player.declared - offset)
             for start, block in player.play(rate, offset):
                 end = start + len(block)
                 _check_length(path, (end - first) / rate)
@@ -58,7 +57,6 @@ def stream_audio(
                 if len(block):
                     yield block
                 if stop is not None and end >= stop:
-                    declared = 0.0  # The rest of the file is not needed.
                     break
     except av.PatchWelcomeError:
         raise InputError(
@@ -72,15 +70,17 @@ def stream_audio(
             raise _unreadable(path) from None
         raise InputError(f"{path}: {error.strerror}; check the path") from None
     length = end / rate
-    if end and length + _HEADER_TOLERANCE < declared:
+    declared = player.declared if stop is None or end < stop else 0.0
+    tolerance = _COUNTED_TOLERANCE if player.kind in _COUNTED else _TOLERANCE
+    if end and length + tolerance < declared:
         raise InputError(f"{path}: breaks off at {length:.1f} of {declared:.1f} s; copy it again")
-    if (offset and end <= first) or length + _MANIFEST_TOLERANCE < offset + (duration or 0):
+    if (offset and end <= first) or length + _TOLERANCE < offset + (duration or 0):
         raise InputError(
             f"{path}: ends before {offset + (duration or 0):g} s; "
             "give the segment's offset and duration in seconds"
         )
     allowed = max(_MAX_DAMAGE, _MAX_DAMAGED_SHARE * (length - offset)) if end else 0.0
-    if player.undecodable > allowed or (declared > _HEADER_TOLERANCE and not end):
+    if player.undecodable > allowed or (declared > tolerance and not end):
         raise _unreadable(path)
     if player.silenced:
         _warn_once(
@@ -117,7 +117,7 @@ def stated_seconds(utterance: Utterance) -> Seconds:
 
 def shortfall(utterance: Utterance, length: Seconds) -> str | None:
     """The fault, if a file that lasts `length` is shorter than its manifest says."""
-    if (stated := stated_seconds(utterance)) > length + _MANIFEST_TOLERANCE:
+    if (stated := stated_seconds(utterance)) > length + _TOLERANCE:
         return (
             f"{utterance.audio}: lasts {length:.1f} s, but its manifest says {stated:g}; "
             "copy it again, or correct its duration (in seconds)"

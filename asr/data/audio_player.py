@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, groupby
@@ -15,7 +15,7 @@ import soxr
 from av.container import InputContainer
 from numpy.typing import NDArray
 
-from asr.data.audio_header import id3_end
+from asr.data.audio_header import declared_seconds, id3_end
 from asr.data.utterance import Seconds
 from asr.errors import InputError
 from asr.io.files import PathLike, open_file
@@ -28,6 +28,8 @@ _JOINABLE = (*_WITHOUT_TIMES, "flac", "ogg", "matroska,webm")
 _PREROLL: Seconds = 1.0
 _JITTER: Seconds = 0.015  # In the timestamps of a sound file.
 _SHORTEST_GAP: Seconds = 0.05
+_OGG_FIRST_PAGE = b"OggS\0\2"
+_OGG_PAGES_BYTES = 2**18  # Four of the largest.
 
 
 @dataclass(slots=True)
@@ -43,13 +45,14 @@ class _Sound:
 
 @contextmanager
 def open_player(path: PathLike) -> Iterator["Player"]:
-    with (
-        open_file(path) as file,
-        av.open(file, "r", container_options={"format_whitelist": _CONTAINERS}) as container,
-    ):
+    with open_file(path) as file, _open(file) as container:
         if not container.streams.audio:
             raise InputError(f"{path}: has no audio track; choose another file")
         yield Player(path, file, container)
+
+
+def _open(file: IO[bytes], **options: str) -> InputContainer:
+    return av.open(file, "r", container_options={"format_whitelist": _CONTAINERS, **options})
 
 
 class Player:
@@ -59,6 +62,7 @@ class Player:
         self.path, self.file, self.container = path, file, container
         self.stream, self.kind = container.streams.audio[0], container.format.name
         self.origin = float((self.stream.start_time or 0) * (self.stream.time_base or 0))
+        self.declared = declared_seconds(path, file, container)
         self.silenced: Seconds = 0.0  # So far; a recorder may also have left gaps on purpose.
         self.undecodable: Seconds = 0.0
 
@@ -117,21 +121,22 @@ class Player:
 
     def _sounds(self) -> Iterator[_Sound]:
         timed, tag_end = self.kind not in _WITHOUT_TIMES, 0
-        failed, expected, rate = 0.0, None, None
-        for packet in self.container.demux(self.stream):
+        failed, expected, first_form = 0.0, None, None
+        for packet in self._packets():
             if packet.pos is not None and packet.pos + packet.size <= tag_end:
                 continue
             # Joined MP3s have tags between them, and bytes of a picture can look like sound.
             if self.kind == "mp3" and (size := id3_end(bytes(packet))):
                 tag_end = (packet.pos or 0) + size
             try:
-                frames = self.stream.decode(packet)
+                frames = packet.decode()
             except av.FFmpegError:
                 if (packet.pos or 0) >= tag_end:
-                    failed += float((packet.duration or 0) * (self.stream.time_base or 0))
+                    failed += float((packet.duration or 0) * (packet.time_base or 0))
                 continue
             for frame in frames:
-                if self.kind == "flac" and frame.rate != (rate := rate or frame.rate):
+                form = frame.rate, frame.layout.nb_channels
+                if self.kind == "flac" and form != (first_form := first_form or form):
                     raise av.PatchWelcomeError(0, "FFmpeg misreads the second of such files")
                 stamp = (expected or 0.0) if frame.time is None else frame.time - self.origin
                 if expected is None or (timed and stamp < expected - _SHORTEST_GAP):
@@ -143,6 +148,26 @@ class Player:
                 yield sound
         if timed or expected is None:  # After the last sound of an MP3 come tags and padding.
             self.undecodable += failed
+
+    def _packets(self) -> Iterator["av.Packet[av.AudioStream]"]:
+        """FFmpeg stops where a chain of Ogg streams changes its form, so it is opened there."""
+        container, place = self.container, 0
+        with ExitStack() as opened:
+            while True:
+                try:
+                    for packet in container.demux(container.streams.audio[0]):
+                        place = max(place, packet.pos or 0)
+                        yield packet
+                    return
+                except av.PatchWelcomeError:
+                    self.file.seek(place + 1)
+                    ahead = self.file.read(_OGG_PAGES_BYTES).find(_OGG_FIRST_PAGE)
+                    if self.kind != "ogg" or ahead < 0:
+                        raise
+                place, self.declared = place + 1 + ahead, 0.0
+                opened.close()
+                self.file.seek(0)
+                container = opened.enter_context(_open(self.file, skip_initial_bytes=str(place)))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import av
 import numpy as np
 import pytest
 import soundfile
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from asr.data import Utterance, audio, check_audio, read_audio, stream_audio
@@ -159,6 +159,7 @@ def pitch(samples, time):
         ("adts", {}, b"", {"rate": 16000, "layout": "mono"}),
         ("adts", {"rate": 16000}, b"", {"rate": 44100}),
         ("ogg", {}, b"", {}),
+        ("ogg", {}, b"", {"layout": "mono"}),
         ("flac", {}, b"", {}),
         ("webm", {}, b"", {}),
     ],
@@ -175,6 +176,15 @@ def test_joined_files_play_in_turn_and_segments_keep_their_times(
         segment = play(data, offset=offset, duration=1.2)
         assert pitch(segment, 1) == pytest.approx(pitch(whole, offset + 1), abs=3)
     assert not caplog.records
+
+
+def test_a_chain_of_ogg_streams_may_change_its_rate(play, tmp_path):
+    links = [write(tmp_path / "a.ogg", 3, rate).read_bytes() for rate in (8000, 44100, 22050)]
+    whole = play(b"".join(links))
+    assert len(whole) / 16000 == pytest.approx(9, abs=0.1)
+    assert [pitch(whole, time) for time in (1, 4, 7)] == pytest.approx([320] * 3, abs=10)
+    segment = play(b"".join(links), offset=7, duration=1)
+    np.testing.assert_allclose(segment, whole[112_000:128_000], atol=2e-3)
 
 
 @pytest.mark.parametrize("kind", CODECS)
@@ -205,6 +215,20 @@ def test_damage_is_named_and_what_follows_keeps_its_time(play, caplog, kind):
     assert pitch(play(data, offset=5.2), 0.3) == pytest.approx(pitch(found, 5.5), abs=3)
 
 
+@pytest.mark.parametrize("kind", CODECS)
+@settings(max_examples=25)
+@given(place=st.floats(0, 1), size=st.integers(1, 3000), offset=st.sampled_from([0, 1.6]))
+def test_any_damage_gives_sound_or_one_line(tmp_path_factory, kind, place, size, offset):
+    data, path = bytearray(encode(kind, 16000, "mono", 2)), tmp_path_factory.mktemp("any") / "clip"
+    start = int(place**3 * len(data))  # Often in the header.
+    data[start : start + size] = NOISE[size : 2 * size]
+    path.write_bytes(data)
+    try:
+        assert np.isfinite(read_audio(path, offset=offset)).all()
+    except InputError as error:
+        assert str(error).startswith(str(path))
+
+
 def test_much_damage_is_refused(play):
     data = bytearray(encode("mp4"))
     data[2000:32000] = NOISE[:30000]
@@ -215,7 +239,7 @@ def test_much_damage_is_refused(play):
 @pytest.mark.parametrize(
     ("kind", "second", "message"),
     [
-        ("ogg", {"layout": "mono"}, "different rates"),
+        ("flac", {"layout": "mono"}, "different rates"),
         ("flac", {"rate": 16000}, "different rates"),
         ("wav", {}, "several WAV files"),
     ],
