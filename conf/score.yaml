@@ -5,9 +5,13 @@ defaults:
   - schema/Command@_here_
   - _self_
 
-reference: ???  # JSONL, CSV, TSV, trn, Kaldi text or bare lines; { a / b } allows either wording
+reference: ???  # JSONL, CSV, TSV, trn, Kaldi text, subtitles or bare lines; { a / b } allows either wording
 hypothesis: ???  # the same formats, matched by id; later files are tested against the first
-column: null  # holds the hypotheses in CSV, TSV and JSONL, if not pred_text or text
+column: null  # the name or number of the hypotheses' field, if not pred_text, hyp or the like
+reference_column: null  # that of the references, if not text, reference or the like
+id_column: null  # that of the ids, if not id or the audio path
+format: null  # kaldi, trn, text...: what the files are, where their suffix does not say
+reference_format: null  # the same for the reference alone
 by_speaker: false  # also give each speaker's WER
 confusions: 0  # also list this many of the commonest errors
 out: null  # a JSON file for the figures and alignments, or - to print JSON alone

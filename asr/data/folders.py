@@ -6,17 +6,23 @@ from typing import Any
 
 from asr.data.audio import AUDIO_SUFFIXES
 from asr.errors import InputError
-from asr.io.files import read_lines, visible_files
+from asr.io.files import read_lines
+from asr.io.folders import claim_kaldi_folder, files_in
+from asr.io.rows import open_source
 
 # Where a row comes from, for messages, and its fields.
 PlacedRow = tuple[str, dict[str, Any]]
+
+_TRANSCRIPT_SUFFIXES = (".txt", ".lab")
 
 
 def folder_rows(folder: Path, encoding: str) -> Iterator[PlacedRow]:
     if (folder / "wav.scp").is_file():
         yield from _kaldi_rows(folder, encoding)
         return
-    for clip in visible_files(folder):
+    suffixes = AUDIO_SUFFIXES.union(_TRANSCRIPT_SUFFIXES)
+    unwanted = "files that are hidden, or neither clips nor transcripts"
+    for clip in files_in(folder, lambda path: path.suffix.lower() in suffixes, unwanted):
         if clip.suffix.lower() in AUDIO_SUFFIXES:
             yield clip_row(clip, folder, encoding)
 
@@ -24,7 +30,7 @@ def folder_rows(folder: Path, encoding: str) -> Iterator[PlacedRow]:
 def clip_row(clip: Path, folder: Path, encoding: str) -> PlacedRow:
     """The row of `a.wav`, with the transcript in `a.txt` if there is one."""
     row = {"audio_filepath": clip.relative_to(folder).as_posix()}
-    for suffix in (".txt", ".TXT", ".lab"):
+    for suffix in (*_TRANSCRIPT_SUFFIXES, ".TXT"):
         if (transcript := clip.with_suffix(suffix)).is_file():
             row["text"] = " ".join(" ".join(read_lines(transcript, encoding)).split())
             break
@@ -32,6 +38,7 @@ def clip_row(clip: Path, folder: Path, encoding: str) -> PlacedRow:
 
 
 def _kaldi_rows(folder: Path, encoding: str) -> Iterator[PlacedRow]:
+    claim_kaldi_folder(folder)
     recordings, segments, texts, speakers = (
         _kaldi_table(folder / name, encoding) for name in ("wav.scp", "segments", "text", "utt2spk")
     )
@@ -61,10 +68,8 @@ def _kaldi_rows(folder: Path, encoding: str) -> Iterator[PlacedRow]:
 def _kaldi_table(path: Path, encoding: str) -> dict[str, tuple[str, str]]:
     """The place and the rest of each line, by its first word; empty if there is no such file."""
     table: dict[str, tuple[str, str]] = {}
-    for number, line in enumerate(read_lines(path, encoding) if path.exists() else (), 1):
-        if line.strip():
-            name, *rest = line.strip().split(maxsplit=1)
-            if name in table:
-                raise InputError(f"{path}, line {number}: {name} is listed twice; remove one")
-            table[name] = f"{path}, line {number}", "".join(rest)
+    for number, row in open_source(path, encoding, "kaldi").rows() if path.exists() else ():
+        if row["id"] in table:
+            raise InputError(f"{path}, line {number}: {row['id']} is listed twice; remove one")
+        table[row["id"]] = f"{path}, line {number}", row["text"]
     return table

@@ -1,27 +1,22 @@
 """Lists of utterances, in the formats that speech corpora come in."""
 
-import math
+import logging
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from asr.data.audio import AUDIO_SUFFIXES
 from asr.data.folders import PlacedRow, clip_row, folder_rows
-from asr.data.utterance import Seconds, Utterance
+from asr.data.segments import read_segment
+from asr.data.utterance import Utterance
 from asr.errors import InputError
-from asr.io.files import PathLike, format_suffix, read_json_lines
-from asr.io.tables import read_table
+from asr.io import fields
+from asr.io.files import PathLike, claim_input, format_suffix
+from asr.io.formats import WITH_COLUMNS, format_of
+from asr.io.rows import open_source
 
-# The names of each field, best first.
-_AUDIO = (
-    *("audio_filepath", "audio", "path", "wav", "wav_filename", "file_name", "filename", "file"),
-    *("audio_path", "audio_file", "audio path", "audio file", "file name", "file path"),
-)
-TEXT_FIELDS = ("text", "sentence", "transcript", "transcription", "متن")
-_SPEAKER = ("speaker", "speaker_id", "client_id")
-_ID = ("id", "utt_id", "utterance_id")
-KNOWN_FIELDS = frozenset((*_AUDIO, *TEXT_FIELDS, *_SPEAKER, *_ID))
+_log = logging.getLogger(__name__)
 
 
 def read_manifest(
@@ -32,105 +27,71 @@ def read_manifest(
     An utterance without an id is named by its audio path as written, then `@offset` if it has one.
     A row that has the field `column` takes its transcript from there.
     """
-    source = Path(path)
-    rows, folder = _rows(source, encoding)
-    text_fields = (column.casefold(), *TEXT_FIELDS) if column else TEXT_FIELDS
+    rows, folder = _rows(Path(path), encoding)
+    chosen = [fields.field_name(str(column))] if column else []
     utterances: dict[str, Utterance] = {}
+    stretches: dict[object, str] = {}
     for place, row in rows:
-        utterance = _utterance(place, row, folder, text_fields)
-        if need_text and utterance.text is None:
+        clip = _utterance(place, row, folder, [*chosen, *fields.TEXT, *fields.REFERENCE])
+        if need_text and clip.text is None:
             raise InputError(
-                f"{place}: no transcript; add a 'text' field, or a .txt file beside a loose clip"
+                f"{place}: no transcript; add a 'text' field, name its field with column=, "
+                "or put a .txt file beside a loose clip"
             )
-        if utterances.setdefault(utterance.id, utterance) is not utterance:
-            raise InputError(f"{place}: {utterance.id} is listed twice; remove one, or give ids")
+        if utterances.setdefault(clip.id, clip) is not clip:
+            raise InputError(
+                f"{place}: {clip.id} is listed twice; remove one, or give each its start and end"
+            )
+        stretch = os.path.normpath(clip.audio), clip.offset, clip.duration
+        if (first := stretches.setdefault(stretch, clip.id)) != clip.id:
+            raise InputError(
+                f"{place}: {clip.id} is the same stretch of {clip.audio.name} as {first}; "
+                "remove one, or give each its start and end, in seconds"
+            )
     if not utterances:
         raise InputError(f"{path}: no utterances; give a manifest, or a folder with audio files")
-    return list(utterances.values())
+    clips = list(utterances.values())
+    if rest := sum(name not in fields.by_name(clip.row) for name in chosen for clip in clips):
+        _log.warning("%s: %d rows have no '%s', so their usual text is read", path, rest, column)
+    return clips
 
 
-def _rows(source: Path, encoding: str) -> tuple[Iterable[PlacedRow], Path]:
-    """The rows, and the folder from which their paths start."""
-    suffix = format_suffix(source)
-    numbered: Iterator[tuple[int, dict[str, Any]]]
-    if source.name == "wav.scp":
-        source = source.parent
-    if source.is_dir():
-        return folder_rows(source, encoding), source
-    if suffix in AUDIO_SUFFIXES:
-        return [clip_row(source, source.parent, encoding)], source.parent
-    if suffix in (".csv", ".tsv", ".txt"):
-        numbered = read_table(source, _AUDIO, encoding)
-    else:
-        numbered = read_json_lines(source, encoding)
-    return ((f"{source}, line {number}", row) for number, row in numbered), source.parent
-
-
-def describe_row(
-    place: str, row: dict[str, Any], text_fields: Sequence[str] = TEXT_FIELDS
-) -> tuple[str | None, str | None, str | None]:
-    """A row's id, text and speaker, each None if the row does not give it."""
-    fields = _fields(row)
-    name = _string(place, fields, _ID)
-    if not name and (name := _string(place, fields, _AUDIO)):
-        offset, _ = _segment(place, fields)
+def row_id(place: str, cells: Mapping[str, Any]) -> str | None:
+    """Its id, or else its audio path and offset. `cells` are `by_name`."""
+    name = fields.first_text(place, cells, fields.ID)
+    if not name and (name := fields.first_text(place, cells, fields.AUDIO)):
+        offset, _ = read_segment(place, cells)
         name += f"@{offset:.10g}" if offset else ""
-    speaker = _string(place, fields, _SPEAKER)
-    return name or None, _string(place, fields, text_fields), speaker or None
+    return name or None
+
+
+def _rows(path: Path, encoding: str) -> tuple[Iterable[PlacedRow], Path]:
+    """The rows, and the folder from which their paths start."""
+    if path.name == "wav.scp":
+        path = path.parent
+    if path.is_dir():
+        return folder_rows(path, encoding), path
+    if format_suffix(path) in AUDIO_SUFFIXES:
+        return [clip_row(path, path.parent, encoding)], path.parent
+    format = format_of(path, "csv" if format_suffix(path) == ".txt" else "jsonl")
+    if format not in WITH_COLUMNS:
+        raise InputError(f"{path}: {format} names no audio; give JSONL, CSV, TSV or a folder")
+    rows = open_source(path, encoding, format).rows(fields.AUDIO, remedy="")
+    return ((f"{path}, line {number}", row) for number, row in rows), path.parent
 
 
 def _utterance(
     place: str, row: dict[str, Any], folder: Path, text_fields: Sequence[str]
 ) -> Utterance:
-    fields = _fields(row)
-    audio = _string(place, fields, _AUDIO)
+    cells = fields.by_name(row)
+    audio = fields.first_text(place, cells, fields.AUDIO)
     if not audio or "\0" in audio:
         raise InputError(f"{place}: no audio file; name one in 'audio_filepath' or 'path'")
-    name, text, speaker = describe_row(place, row, text_fields)
-    offset, duration = _segment(place, fields)
-    return Utterance(name or audio, _locate(audio, folder), text, speaker, offset, duration, row)
-
-
-def _fields(row: dict[str, Any]) -> dict[str, Any]:
-    return {name.strip().casefold(): value for name, value in row.items()}
-
-
-def _string(place: str, fields: dict[str, Any], names: Sequence[str]) -> str | None:
-    for name in names:
-        value = fields.get(name)
-        if isinstance(value, dict | list | bool):
-            raise InputError(f"{place}: '{name}' is not text; make it a string")
-        if value is not None:
-            return str(value).strip()
-    return None
-
-
-def _seconds(place: str, fields: dict[str, Any], name: str) -> Seconds | None:
-    written = _string(place, fields, [name])
-    if not written:
-        return None
-    try:
-        seconds = float(written)
-    except ValueError:
-        seconds = math.nan
-    if not 0 <= seconds < 1e7:
-        raise InputError(f"{place}: {name} is {written[:40]!r}; write seconds, such as 12.5")
-    return seconds
-
-
-def _segment(place: str, fields: dict[str, Any]) -> tuple[Seconds, Seconds | None]:
-    """The offset and duration of the part to read."""
-    start = _seconds(place, fields, "offset")
-    if start is None:
-        start = _seconds(place, fields, "start")
-    if start is None:
-        return 0.0, None  # As in NeMo, a duration alone only describes the file.
-    end = _seconds(place, fields, "end")
-    if end is None:
-        return start, _seconds(place, fields, "duration") or None
-    if end <= start:
-        raise InputError(f"{place}: ends at {end:g} s but starts at {start:g} s; fix the times")
-    return start, end - start
+    claim_input(path := _locate(audio, folder))  # It is never opened if its emissions are saved.
+    text = fields.first_text(place, cells, text_fields)
+    speaker = fields.first_text(place, cells, fields.SPEAKER) or None
+    name = row_id(place, cells) or audio
+    return Utterance(name, path, text, speaker, *read_segment(place, cells), row)
 
 
 def _locate(audio: str, folder: Path) -> Path:

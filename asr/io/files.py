@@ -6,7 +6,7 @@ import json
 import os
 import sys
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from lzma import LZMAError
@@ -121,7 +121,7 @@ def read_json(path: PathLike) -> Any:
         raise InputError(f"{path}: not valid JSON; save or download it again") from None
 
 
-def parse_json_lines(path: PathLike, lines: Iterable[tuple[int, str]]) -> Rows:
+def json_rows(path: PathLike, lines: Lines) -> Rows:
     """The object on each line that is not blank."""
     for number, line in lines:
         if not line.strip():
@@ -133,16 +133,3 @@ def parse_json_lines(path: PathLike, lines: Iterable[tuple[int, str]]) -> Rows:
         if not isinstance(row, dict):
             raise InputError(f"{path}, line {number}: not valid JSONL; put one object on each line")
         yield number, row
-
-
-def read_json_lines(path: PathLike, encoding: str = "utf-8") -> Rows:
-    return parse_json_lines(path, enumerate(read_lines(path, encoding), 1))
-
-
-def visible_files(folder: Path) -> list[Path]:
-    """The files at any depth, in a fixed order, but for hidden ones such as macOS leaves."""
-    return [
-        path
-        for path in sorted(folder.rglob("*"))
-        if not path.is_dir() and not any(part[0] == "." for part in path.relative_to(folder).parts)
-    ]

@@ -7,7 +7,7 @@ import os
 import secrets
 import shutil
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from pathlib import Path
@@ -86,13 +86,6 @@ def locked(path: Path) -> Iterator[None]:
             yield
         finally:
             fcntl.flock(lock, fcntl.LOCK_UN)  # Closing is not enough once workers have forked.
-
-
-def refuse_overwrite(out: PathLike, inputs: Iterable[PathLike]) -> None:
-    """Refuse an output that is one of the inputs, under any name."""
-    target = Path(out)
-    if target.is_file() and any(Path(path).exists() and target.samefile(path) for path in inputs):
-        raise InputError(f"{out}: is also an input; choose another output file")
 
 
 def scratch_beside(target: Path) -> Path:

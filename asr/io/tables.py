@@ -1,93 +1,134 @@
 """Rows of CSV and TSV files, as people and spreadsheets save them."""
 
 import csv
+import logging
+from collections import Counter
 from collections.abc import Collection, Iterator
-from itertools import chain
+from itertools import chain, islice
 
 from asr.errors import InputError
-from asr.io.files import MAX_LINE_CHARS, PathLike, read_lines
+from asr.io.fields import KNOWN_FIELDS, field_name
+from asr.io.files import MAX_LINE_CHARS, Lines, PathLike, Rows, read_lines
 
+_log = logging.getLogger(__name__)
 _SEPARATORS = "\t,;|"
 _MAX_TITLE_LINES = 20
 _MAX_CELL_CHARS = 32_767  # What a spreadsheet holds.
 
+csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE_CHARS))
 
-def read_table(
-    path: PathLike, any_of: Collection[str], encoding: str = "utf-8", remedy: str = ""
-) -> Iterator[tuple[int, dict[str, str]]]:
+
+def read_table(path: PathLike, any_of: Collection[str], encoding: str = "utf-8") -> Rows:
+    return table_rows(path, enumerate(read_lines(path, encoding), 1), any_of)
+
+
+def table_rows(path: PathLike, lines: Lines, any_of: Collection[str], remedy: str = "") -> Rows:
     """The line number and cells, by lower-case column name, of each row that is not empty.
 
     The header is the first line with a column named in `any_of`, and it settles the separator.
     `remedy` ends the advice that is given if there is none.
     """
-    csv.field_size_limit(MAX_LINE_CHARS)
-    lines = read_lines(path, encoding)
-    if not (found := _find_header(lines, {name.casefold() for name in any_of})):
+    wanted = set(map(field_name, any_of))
+    # A lone column has no separator, and the first choice then keeps its commas as text.
+    headers = (
+        (number, separator, cells)
+        for number, line in islice(lines, _MAX_TITLE_LINES)
+        for separator in _SEPARATORS
+        if not wanted.isdisjoint(map(field_name, cells := _split(line, separator)))
+    )
+    if not (found := next(headers, None)):
         raise InputError(
-            f"{path}: no column is named {' or '.join(sorted(any_of))}; "
+            f"{path}: no column is named {' or '.join(list(any_of)[:3])}; "
             f"add a header row that names it{remedy}"
         )
-    number, separator, header = found
-    while header and not header[-1]:
+    number, separator, cells = found
+    header = [cell.casefold() for cell in cells]
+    while not header[-1]:
         header.pop()
     named = [name for name in header if name]
     if len(set(named)) < len(named):
         raise InputError(f"{path}, line {number}: two columns share a name; rename one")
-    if separator == "\t":
-        lines = _whole_tab_rows(lines, len(header))
-    for line in lines:
-        number += 1
-        start = number
+    return _rows(path, lines, separator, header)
+
+
+def numbered_rows(path: PathLike, lines: Lines, column: int, has_tabs: bool) -> Rows:
+    """Rows whose cells are named "1", "2" and so on, and by their header if there is one."""
+    head = [each for each in islice(lines, _MAX_TITLE_LINES) if each[1].strip()]
+    if not head:
+        return
+
+    def usual_width(separator: str) -> tuple[int, int]:
+        """How many lines have the commonest number of cells, unless that is 1; and that number."""
+        width, count = Counter(len(_split(text, separator)) for _, text in head).most_common(1)[0]
+        return count * (width > 1 or (has_tabs and separator == "\t")), width
+
+    separator = max(_SEPARATORS, key=lambda separator: usual_width(separator)[0])
+    width = usual_width(separator)[1]
+    if not 0 < column <= width:
+        raise InputError(f"{path}: has {width} column(s); choose from column=1 to column={width}")
+    rows = [_split(line, separator) for _, line in head]
+    start = next(at for at, row in enumerate(rows) if len(row) == width)
+    start += width > 1 and sum(map(bool, rows[start])) == 1 and _is_header(rows[start + 1 :])
+    header = rows[start] if _is_header(rows[start:]) else []
+    if skipped := start + bool(header):
+        _log.warning("%s: took %d line(s) at the top for a header, not for text", path, skipped)
+    numbers = [str(number) for number in range(1, width + 1)]
+    for number, row in _rows(path, chain(head[skipped:], lines), separator, numbers):
+        yield number, dict(zip(map(str.casefold, header), row.values(), strict=False)) | row
+
+
+def _is_header(rows: list[list[str]]) -> bool:
+    """Whether the first row has a usual name, or a cell that is unlike all those under it."""
+
+    def shape(cell: str) -> tuple[bool, bool]:
+        return cell.isascii(), any(map(str.isalpha, cell))
+
+    full = [row for row in rows if len(row) == len(rows[0])]
+    return any(
+        field_name(top) in KNOWN_FIELDS or (len(below) > 1 and shape(top) not in map(shape, below))
+        for top, *below in zip(*full, strict=True)
+    )
+
+
+def _rows(path: PathLike, lines: Lines, separator: str, header: list[str]) -> Rows:
+    for number, line in _whole_tab_rows(lines, len(header)) if separator == "\t" else lines:
         if separator == "\t":
-            number += line.count("\n")
             cells = _tab_cells(line)
         else:
-            reader = csv.reader(
-                (text + "\n" for text in chain([line], lines)), delimiter=separator, strict=True
-            )
+            texts = (text + "\n" for _, text in chain([(number, line)], lines))
             try:
-                cells = next(reader)
+                cells = next(csv.reader(texts, delimiter=separator, strict=True))
             except csv.Error:
                 raise InputError(
-                    f"{path}, line {start}: a quotation mark is unpaired; "
+                    f"{path}, line {number}: a quotation mark is unpaired; "
                     'quote the whole cell and double each " inside it'
                 ) from None
-            number += reader.line_num - 1
         cells = [cell.strip() for cell in cells]
         if any(cells[len(header) :]):
             raise InputError(
-                f"{path}, line {start}: more cells than columns; "
+                f"{path}, line {number}: more cells than columns; "
                 f"quote cells that contain {separator!r}"
             )
         if any(cells):
             cells += [""] * (len(header) - len(cells))
-            yield start, dict(zip(header, cells, strict=False))
+            yield number, dict(zip(header, cells, strict=False))
 
 
-def _find_header(lines: Iterator[str], wanted: set[str]) -> tuple[int, str, list[str]] | None:
-    for number, line in zip(range(1, _MAX_TITLE_LINES + 1), lines, strict=False):
-        # A lone column has no separator, and the first choice then keeps its commas as text.
-        splits = [(mark, next(csv.reader([line], delimiter=mark))) for mark in _SEPARATORS]
-        for separator, cells in splits:
-            names = [cell.strip().casefold() for cell in cells]
-            if wanted.intersection(names):
-                return number, separator, names
-    return None
+def _split(line: str, separator: str) -> list[str]:
+    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator))]
 
 
-def _whole_tab_rows(lines: Iterator[str], columns: int) -> Iterator[str]:
+def _whole_tab_rows(lines: Lines, columns: int) -> Iterator[tuple[int, str]]:
     """Rejoin a quoted cell that spans lines, one of which then has too few cells to be a row."""
-    row = next(lines, None)
-    for line in lines:
-        assert row is not None
+    start, row = next(lines, (0, ""))
+    for number, line in lines:
         is_open = row.count('"') % 2 and '\t"' in f"\t{row}" and len(row) < _MAX_CELL_CHARS
         if is_open and min(row.count("\t"), line.count("\t")) < columns - 1:
             row += "\n" + line
         else:
-            yield row
-            row = line
-    if row is not None:
-        yield row
+            yield start, row
+            start, row = number, line
+    yield start, row
 
 
 def _tab_cells(line: str) -> list[str]:

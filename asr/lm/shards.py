@@ -10,6 +10,7 @@ import numpy as np
 
 from asr.errors import InputError
 from asr.io.files import STANDARD_STREAM, PathLike, open_binary, read_lines
+from asr.io.tags import OPENERS, note_tags, without_tags
 from asr.lm.archive import read_archive, write_archive
 from asr.lm.table import SPECIAL_WORDS, Doubles, Ints, Offsets
 from asr.lm.word_index import code_lines, read_blocks
@@ -106,33 +107,37 @@ def shard_sentences(sentences: Iterable[str]) -> Iterator[TextShard]:
 
 
 def read_shards(path: PathLike, encoding: str = "utf-8") -> Iterator[TextShard]:
-    """The shards of a file that holds one normalised sentence a line."""
-    if encoding.lower() in ("utf-8", "utf8") and str(path) != STANDARD_STREAM:
-        shards = _read_utf8(path)
-    else:
-        shards = shard_sentences(read_lines(path, encoding))
-    for shard in shards:
-        if "\\data\\" in shard.words[:100] and "ngram" in shard.words[:100]:
-            raise InputError(f"{path}: this is an ARPA model, not text; give a text file")
-        yield shard
+    """The shards of a file that holds one normalised sentence a line, less tags such as <s>."""
+    tags = 0
+    with open_binary(path) as stream:
+        if encoding.lower() in ("utf-8", "utf8") and str(path) != STANDARD_STREAM:
+            blocks = read_blocks(stream)
+        else:
+            lines = read_lines(path, encoding)
+            blocks = iter(lambda: _joined(list(islice(lines, _LINES_PER_SHARD))), b"")
+        try:
+            for shard, count in ThreadExecutor(_READERS).map(_encode_block, blocks):
+                if "\\data\\" in shard.words[:100] and "ngram" in shard.words[:100]:
+                    raise InputError(f"{path}: this is an ARPA model, not text; give a text file")
+                tags += count
+                yield shard
+        except UnicodeError:
+            for _ in read_lines(path):  # The slow reader names the line and the remedy.
+                pass
+            raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    note_tags(path, tags)
 
 
-def _read_utf8(path: PathLike) -> Iterator[TextShard]:
-    try:
-        with open_binary(path) as stream:
-            yield from ThreadExecutor(_READERS).map(_encode_block, read_blocks(stream))
-    except UnicodeError:
-        for _ in read_lines(path):  # The slow reader names the line and the remedy.
-            pass
-        raise InputError(f"{path}: not UTF-8 text; save it as UTF-8") from None
-
-
-def _encode_block(block: bytes) -> TextShard:
+def _encode_block(block: bytes) -> tuple[TextShard, int]:
     if b"\0" in block:
         raise UnicodeError
     if codecs.BOM_UTF8[0] in block:
         block = block.replace(codecs.BOM_UTF8, b"")
-    return _encode_lines(block.replace(b"\r", b"\n") if b"\r" in block else block)
+    tags = 0
+    if any(opener in block for opener in OPENERS.encode()):
+        text, tags = without_tags(block.decode())
+        block = text.encode()
+    return _encode_lines(block.replace(b"\r", b"\n") if b"\r" in block else block), tags
 
 
 def _encode_lines(text: bytes) -> TextShard:

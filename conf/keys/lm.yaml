@@ -13,3 +13,4 @@ seed: 0  # for the enrichment's random choices
 ablate: null  # no_STEP or only_STEP, to measure one step of lm=enriched
 text_encoding: utf-8  # of text, dev, mix and manifests
 text_column: null  # holds the text in those of them that are CSV, TSV or JSONL
+text_format: null  # of text, dev and mix, where no suffix says

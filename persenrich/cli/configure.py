@@ -43,9 +43,9 @@ class Job(Generic[C]):
     varied: dict[str, str] = field(default_factory=dict)  # its values of the swept keys
     shared: dict[str, Any] = field(default_factory=dict)  # by the jobs that run in one process
 
-    def once(self, keys: Sequence[str], load: Callable[[], T]) -> T:
+    def once(self, keys: Sequence[str], load: Callable[[], T], *more: object) -> T:
         """`load()`, unless an earlier job with the same values of `keys` has done it."""
-        name = repr([(key, getattr(self.config, key)) for key in keys])
+        name = repr([(key, getattr(self.config, key)) for key in keys] + [*more])
         if name not in self.shared:
             self.shared[name] = load()
         return cast(T, self.shared[name])

@@ -16,9 +16,10 @@ Option = Any  # The settings dataclass of the option that is chosen in a group.
 class ReadingKeys:
     encoding: str
     column: str | None
+    format: str | None
 
     def read(self, paths: Paths, normalized: bool = False) -> Text:
-        return Text(as_sources(paths), self.encoding, self.column, normalized)
+        return Text(as_sources(paths), self.encoding, self.column, normalized, self.format)
 
 
 @dataclass

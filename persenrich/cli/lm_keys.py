@@ -12,6 +12,8 @@ from persenrich.experiment.corpus import Text
 from persenrich.experiment.models import LanguageModel, LmSettings
 from persenrich.experiment.workspace import Workspace
 
+TEXT_KEYS = {key: f"text_{key}" for key in ("encoding", "column", "format")}
+
 
 @dataclass
 class LmKeys(ReadingKeys, CacheKeys):
@@ -29,6 +31,7 @@ class LmKeys(ReadingKeys, CacheKeys):
     memory: str
     text_encoding: str
     text_column: str | None
+    text_format: str | None
     lm: Option
     parser: Option
     parallel: Option
@@ -38,8 +41,8 @@ class LmKeys(ReadingKeys, CacheKeys):
 
     def read_other(self, paths: Paths) -> Text:
         """Text besides the corpus, which seldom comes from the same place or in the same form."""
-        sources = as_sources(paths)
-        return Text(sources, self.text_encoding, self.text_column, self.normalized, "text_")
+        reading = self.text_encoding, self.text_column, self.normalized, self.text_format
+        return Text(as_sources(paths), *reading, keys=TEXT_KEYS)
 
     def language_model(self) -> LanguageModel | None:
         if isinstance(self.lm, NoLm):

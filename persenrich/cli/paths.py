@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from asr.errors import InputError
-from asr.io.files import STANDARD_STREAM
-from asr.io.outputs import refuse_overwrite
-from persenrich.text import corpus_files
+from asr.io.files import STANDARD_STREAM, claim_input
+from asr.io.folders import text_files
 
 _TEXT_KEYS = ("input", "corpus", "text", "dev", "mix", "treebanks", "other_treebanks")
 _OTHER_KEYS = ("speech", "speech_dev", "audio", "reference", "hypothesis", "hotwords", "marked")
@@ -26,7 +25,7 @@ def as_sources(value: object) -> tuple[str, ...]:
 def input_files(config: object) -> Iterator[Path]:
     """Every file that the settings name for reading."""
     for key in _TEXT_KEYS:
-        yield from corpus_files(as_sources(getattr(config, key, None)))
+        yield from text_files(as_sources(getattr(config, key, None)))
     for key in _OTHER_KEYS:
         yield from map(Path, as_sources(getattr(config, key, None)))
     for group in _GROUPS:
@@ -38,6 +37,8 @@ def input_files(config: object) -> Iterator[Path]:
 def check_paths(config: object, writes_folder: bool, read_once: bool) -> None:
     """Refuse an output that is an input or cannot be written, and a stream that is read twice."""
     inputs = list(input_files(config))
+    for path in inputs:
+        claim_input(path)
     streams = [path for path in inputs if str(path) == STANDARD_STREAM or path.is_fifo()]
     if streams and not (read_once and len(set(streams)) == len(streams)):
         raise InputError(f"{streams[0]}: a stream can be read only once; save it to a file")
@@ -47,7 +48,6 @@ def check_paths(config: object, writes_folder: bool, read_once: bool) -> None:
     target = Path(out)
     if out in ("", STANDARD_STREAM) or (target.exists() and target.is_dir() != writes_folder):
         raise InputError(f"out={out}: name a {'folder' if writes_folder else 'file'} to write")
-    refuse_overwrite(out, inputs)
     nearest = next(path for path in (target, *target.absolute().parents) if path.exists())
     if not os.access(nearest, os.W_OK) or (nearest != target and not nearest.is_dir()):
         raise InputError(f"{out}: cannot write in {nearest}; choose another out=")

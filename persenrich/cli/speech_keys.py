@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from asr.data import Utterance, read_manifest
 from asr.errors import InputError
 from asr.io.files import read_lines
+from asr.io.rows import settings_named
 from persenrich.cli.keys import Option, Paths
-from persenrich.cli.lm_keys import LmKeys
+from persenrich.cli.lm_keys import TEXT_KEYS, LmKeys
 from persenrich.cli.paths import as_sources
-from persenrich.experiment.corpus import keys_prefixed
 from persenrich.experiment.speech import Recognizer, SpeechSettings
 from persenrich.text import normalize
+from persenrich.text.language import check_words
 
 
 @dataclass
@@ -23,10 +24,13 @@ class SpeechKeys(LmKeys):
     decoder: Option
 
     def read_clips(self, path: str, need_text: bool = True) -> list[Utterance]:
-        with keys_prefixed("text_"):
-            return read_manifest(
+        with settings_named(**TEXT_KEYS):
+            clips = read_manifest(
                 path, self.text_encoding, need_text=need_text, column=self.text_column
             )
+            if need_text:
+                check_words(path, (clip.text or "" for clip in clips))
+        return clips
 
     def recognizer(self, sets: Mapping[str, Sequence[Utterance]]) -> Recognizer:
         dev = [clip for path in as_sources(self.speech_dev) for clip in self.read_clips(path)]
@@ -36,7 +40,7 @@ class SpeechKeys(LmKeys):
     def _hotwords(self) -> tuple[str, ...]:
         if not self.hotwords:
             return ()
-        with keys_prefixed("text_"):
+        with settings_named(**TEXT_KEYS):
             phrases = tuple(
                 filter(None, map(normalize, read_lines(self.hotwords, self.text_encoding)))
             )

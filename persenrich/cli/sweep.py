@@ -21,7 +21,7 @@ from typing import Any
 from omegaconf import DictConfig
 
 from asr.errors import InputError
-from asr.io.files import STANDARD_STREAM, format_suffix
+from asr.io.files import STANDARD_STREAM, about_to_write, format_suffix
 from persenrich.cli.configure import Composer, Job, initialized, print_config
 from persenrich.cli.help import config_name
 from persenrich.cli.launch import Outcome, Run, run_jobs
@@ -56,11 +56,13 @@ def execute(
             command.check(jobs)
         writes_folder = getattr(command, "WRITES_FOLDER", False)
         check = partial(check_paths, writes_folder=writes_folder, read_once=len(jobs) == 1)
-        _refuse_if_all_fail(check, jobs)
+        outputs = [out for job in jobs if (out := getattr(job.config, "out", None))]
+        with about_to_write(*outputs):
+            _refuse_if_all_fail(check, jobs)
         if not gc.isenabled():  # `main` paused it for the imports, which need no more visits.
             gc.freeze()
             gc.enable()
-        _conclude(command, run_jobs(partial(_checked, check, command.run), jobs, first))
+        _conclude(command, run_jobs(partial(_checked, check, outputs, command.run), jobs, first))
 
 
 def _plan(composer: Composer, choices: Choices) -> tuple[DictConfig, list[Job[Any]]]:
@@ -121,9 +123,10 @@ def _refuse_if_all_fail(check: Callable[[object], None], jobs: list[Job[Any]]) -
     return check(jobs[0].config)
 
 
-def _checked(check: Callable[[object], None], run: Run, job: Job[Any]) -> Any:
-    check(job.config)
-    return run(job)
+def _checked(check: Callable[[object], None], outputs: list[str], run: Run, job: Job[Any]) -> Any:
+    with about_to_write(*outputs):
+        check(job.config)
+        return run(job)
 
 
 def _conclude(command: ModuleType, outcomes: list[Outcome]) -> None:

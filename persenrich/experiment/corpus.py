@@ -3,19 +3,20 @@
 import hashlib
 import logging
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 from asr.errors import InputError
 from asr.io.files import PathLike
+from asr.io.folders import text_files
+from asr.io.rows import open_source, settings_named
 from asr.parallel import in_shards
 from asr.runtime.progress import track
 from persenrich.experiment.cache import Cache
-from persenrich.text import corpus_files, lm_sentences, read_paragraphs
+from persenrich.text import lm_sentences, read_paragraphs
 from persenrich.text.letters import fold_letters
 from persenrich.text.tokens import cut_paragraph
 
@@ -27,7 +28,6 @@ _SENTENCES_CHECKED = 200
 _SHARD_FILE = "shard.txt"
 _UNSPOKEN = re.compile(r"[^\w\s\u200c']|\d")
 _ALTERNATION = re.compile(r"\{[^{}/\\]*/[^{}]*\}")
-_READING_KEY = re.compile(r"\b(?:encoding|column)=")
 
 
 class Place(NamedTuple):
@@ -49,16 +49,19 @@ class Text:
     encoding: str = "utf-8"
     column: str | None = None  # holds the text in CSV, TSV and JSONL
     normalized: bool = False  # already one sentence a line, as the LM sees it
-    key_prefix: str = ""  # what the user writes before encoding= and column= for these files
+    format: str | None = None  # where the suffix does not say
+    # What the user calls encoding=, column= and format= for these files.
+    keys: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     def files(self) -> list[Path]:
-        return corpus_files(self.sources)
+        return text_files(self.sources)
 
-    def shards(self) -> Iterator[Shard]:
+    def shards(self, persian: bool = False) -> Iterator[Shard]:
+        """With `persian`, text in another language is refused."""
         return self._cut(
             (part, Place(str(path), number), len(part.split()))
             for path in self.files()
-            for number, paragraph in self._paragraphs(path)
+            for number, paragraph in self._paragraphs(path, persian)
             for line in paragraph.split("\n")
             for part in ([line] if self.normalized else cut_paragraph(line))
         )
@@ -93,9 +96,19 @@ class Text:
     def _names(self) -> str:
         return ", ".join(map(str, self.files()[:3]))
 
-    def _paragraphs(self, path: Path) -> Iterator[tuple[int, str]]:
-        with keys_prefixed(self.key_prefix):
-            for number, text in read_paragraphs(path, self.encoding, self.column):
+    def is_bare_lines(self) -> bool:
+        """Whether its paragraphs are simply the lines of files that can be read again."""
+        if not all(map(Path.is_file, files := self.files())):
+            return False
+        for path in files:
+            next(self._paragraphs(path, persian=False), None)  # For the checks on its first lines.
+        reading = self.encoding, self.format, self.column
+        return all(open_source(path, *reading).format == "text" for path in files)
+
+    def _paragraphs(self, path: Path, persian: bool) -> Iterator[tuple[int, str]]:
+        with settings_named(**self.keys):
+            reading = self.encoding, self.column, self.format
+            for number, text in read_paragraphs(path, *reading, persian):
                 yield number, text if self.normalized else _ALTERNATION.sub(_first_wording, text)
 
     def _cut(self, pieces: Iterable[tuple[str, Place, int]]) -> Iterator[Shard]:
@@ -116,15 +129,6 @@ def _first_wording(alternation: re.Match[str]) -> str:
     from asr.score import first_wording  # Late, as few corpora have alternations.
 
     return first_wording(alternation[0])
-
-
-@contextmanager
-def keys_prefixed(prefix: str) -> Iterator[None]:
-    """Make a reader's advice name the setting that applies, such as text_encoding=."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(_READING_KEY.sub(prefix + r"\g<0>", str(error))) from None
 
 
 def sentences_of(shard: str, normalized: bool) -> list[str]:
@@ -164,10 +168,11 @@ class Corpus:
 
     text: Text
     cache: Cache
+    persian: bool = False  # whether text in another language is refused
 
     @cached_property
     def shards(self) -> list[StoredShard]:
-        return self._store(self.text.shards())
+        return self._store(self.text.shards(self.persian))
 
     @cached_property
     def tree_shards(self) -> list[StoredShard]:

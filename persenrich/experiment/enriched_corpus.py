@@ -9,8 +9,8 @@ from itertools import chain
 from random import Random
 
 from asr.errors import InputError
-from asr.io.files import PathLike
-from asr.io.outputs import refuse_overwrite, write_text
+from asr.io.files import PathLike, about_to_write
+from asr.io.outputs import write_text
 from asr.runtime.progress import track
 from persenrich.enrich import Recipe, Variant
 from persenrich.experiment.corpus import Place, StoredShard, Text
@@ -42,13 +42,12 @@ def write_enriched(
     """
     if samples is not None and not 1 <= samples <= MAX_SAMPLES:
         raise InputError(f"samples={samples} is out of range; choose from 1 to {MAX_SAMPLES}")
-    refuse_overwrite(out, corpus.files())
     workspace = workspace or Workspace()
     trees = ShardParser(parser or ParserSettings())
     shards = trees.shards(corpus) if recipe else corpus.shards()
     tasks = ((StoredShard.store(shard, workspace.cache), shard.places) for shard in shards)
     executor = trees.suited(workspace.executor)
-    with write_text(out) as stream:
+    with about_to_write(out), write_text(out) as stream:
         opening, words = _opening(tasks)
         plain = Plain(corpus.normalized)
         encoder = Enriched(recipe.for_corpus(words), trees, seed) if recipe else plain

@@ -24,7 +24,6 @@ from persenrich.experiment.trees import ShardParser
 from persenrich.experiment.versions import code_version
 from persenrich.experiment.workspace import Workspace
 from persenrich.text import ZWNJ
-from persenrich.text.corpus import holds_bare_lines
 
 _log = logging.getLogger(__name__)
 _MODEL_SUFFIXES = (".arpa", ".lm", ".npz", ".bin", ".binary", ".klm", ".trie")
@@ -56,9 +55,9 @@ class LanguageModel:
         """`corpus` is read at most once, so make a new model after its files change."""
         workspace = workspace or Workspace()
         text = corpus if corpus is None or isinstance(corpus, Text) else Text(corpus)
-        return cls(
-            Corpus(text, workspace.cache) if text else None, settings or LmSettings(), workspace
-        )
+        settings = settings or LmSettings()
+        is_parsed = not isinstance(settings.recipe, Baseline | External)
+        return cls(Corpus(text, workspace.cache, is_parsed) if text else None, settings, workspace)
 
     @cached_property
     def key(self) -> str:
@@ -234,7 +233,7 @@ class LanguageModel:
         """Normalised text is read straight from its files, unless a key stands for a copy."""
         text = self._source.text
         is_direct = text.normalized and not self._source.is_stored
-        if is_direct and all(holds_bare_lines(file, text.encoding) for file in text.files()):
+        if is_direct and text.is_bare_lines():
             return (shard for file in text.files() for shard in lm.read_shards(file, text.encoding))
         return self._plain.load()
 

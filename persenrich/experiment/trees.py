@@ -21,10 +21,9 @@ from persenrich.syntax import (
     ParserSettings,
     Tree,
     format_conllu,
-    load_parser,
+    parse_paragraphs,
     read_trees,
 )
-from persenrich.text import tokenize
 
 _TREES_FILE = "trees.conllu.gz"
 _SOURCES_FILE = "sources.json"
@@ -45,7 +44,7 @@ class ShardParser:
             object.__setattr__(self, "settings", replace(self.settings, path=path))
 
     def shards(self, text: Text) -> Iterator[Shard]:
-        return text.tree_shards() if self.reads_trees else text.shards()
+        return text.tree_shards() if self.reads_trees else text.shards(persian=True)
 
     @property
     def reads_trees(self) -> bool:
@@ -65,11 +64,9 @@ class ShardParser:
         return SERIAL if is_local and self.settings.name == "stanza" else executor
 
     def parse(self, text: str) -> Parsed:
-        paragraphs = [tokenize(line) for line in text.split("\n")]
-        trees = load_parser(self.settings).parse(
-            [sentence for each in paragraphs for sentence in each]
-        )
-        return Parsed(trees, [at for at, each in enumerate(paragraphs) for _ in each])
+        groups = parse_paragraphs(text.split("\n"), self.settings)
+        trees = [tree for group in groups for tree in group]
+        return Parsed(trees, [at for at, group in enumerate(groups) for _ in group])
 
     def cached(self, shard: StoredShard) -> Parsed:
         if self.reads_trees:

@@ -8,7 +8,7 @@ from persenrich.syntax.dadegan import to_universal
 from persenrich.syntax.ezafe import MarkedText, derive_ezafe
 from persenrich.syntax.given import complete_tree, read_surface_trees
 from persenrich.syntax.parsers import Parser, ParserSettings, load_parser
-from persenrich.syntax.pipeline import ParseSettings, ParseSummary, parse_files
+from persenrich.syntax.pipeline import ParseSettings, ParseSummary, parse_files, parse_paragraphs
 from persenrich.syntax.settings import NetworkSettings, TrainSettings
 from persenrich.syntax.train import train_syntax
 from persenrich.syntax.tree import Multiword, Tree
@@ -31,6 +31,7 @@ __all__ = [
     "load_parser",
     "measure_accuracy",
     "parse_files",
+    "parse_paragraphs",
     "read_surface_trees",
     "read_trees",
     "reconcile",

@@ -1,79 +1,31 @@
 """Reading CoNLL-U and CoNLL-X, and writing CoNLL-U."""
 
-import re
 from collections.abc import Iterator
-from itertools import chain
 
 from asr.errors import InputError
+from asr.io import conll
+from asr.io.conll import UNSET
 from asr.io.files import PathLike, read_lines
-from persenrich.syntax.tree import UNSET, Multiword, Tree, reaches_root
+from persenrich.syntax.tree import Multiword, Tree, reaches_root
 
-MAX_SENTENCE_WORDS = 100_000
-
-_COLUMNS = 10
-_FEWEST_COLUMNS = 8  # CoNLL-X files often leave out the two projective columns.
-_ID = re.compile(r"(\d{1,9})(?:([-.])(\d{1,9}))?")
 _EZAFE = "Ezafe=Yes"
 _CHUNK = "Chunk="
 
 
 def read_trees(path: PathLike, encoding: str = "utf-8") -> Iterator[Tree]:
     """Each sentence with the file's own labels; `to_universal` converts PerDT's original ones."""
-    comments: list[str] = []
-    rows: list[tuple[int, list[str]]] = []
-    for number, line in enumerate(chain(read_lines(path, encoding), [""]), 1):
-        if line.startswith("#") and not rows:
-            comments.append(line.rstrip())
-        elif line.strip():
-            if len(rows) >= MAX_SENTENCE_WORDS:
-                raise InputError(
-                    f"{path}, line {number}: a sentence of over {MAX_SENTENCE_WORDS:,} words; "
-                    "put an empty line after each sentence"
-                )
-            if not line.startswith("#"):
-                rows.append((number, _cells(line, path, number)))
-        elif rows:
-            yield _build_tree(rows, comments, path)
-            comments, rows = [], []
+    for sentence in conll.sentences(path, enumerate(read_lines(path, encoding), 1)):
+        yield _build_tree(sentence, f"{path}, sentence at line {sentence.line}")
 
 
-def _cells(line: str, path: PathLike, number: int) -> list[str]:
-    cells = [cell.strip() or UNSET for cell in line.rstrip().split("\t")]
-    if not _FEWEST_COLUMNS <= len(cells) <= _COLUMNS:
-        raise InputError(
-            f"{path}, line {number}: {len(cells)} column(s), not {_COLUMNS}; "
-            "a CoNLL-U or CoNLL-X line has ten cells separated by tabs"
-        )
-    return cells + [UNSET] * (_COLUMNS - len(cells))
-
-
-def _build_tree(rows: list[tuple[int, list[str]]], comments: list[str], path: PathLike) -> Tree:
-    words: list[list[str]] = []
-    multiwords: list[Multiword] = []
-    empty_nodes: list[tuple[int, str]] = []
-    for number, cells in rows:
-        match = _ID.fullmatch(cells[0])
-        if match and match[2] == ".":
-            empty_nodes.append((len(words), "\t".join(cells)))
-        elif not match or int(match[1]) != len(words) + 1:
-            raise InputError(
-                f"{path}, line {number}: the ID is {cells[0][:20]!r}, not {len(words) + 1}; "
-                "number words from 1, with an empty line after each sentence"
-            )
-        elif match[2]:
-            multiwords.append(Multiword(int(match[1]), int(match[3]), cells[1], cells[5], cells[9]))
-        else:
-            words.append(cells)
-    place = f"{path}, sentence at line {rows[0][0]}"
-    edges = [0, *(edge for span in multiwords for edge in (span.first, span.last)), len(words) + 1]
-    if edges != sorted(set(edges)) or not words:
-        raise InputError(f"{place}: a range such as 3-4 does not match the words; correct its ID")
+def _build_tree(sentence: conll.Sentence, place: str) -> Tree:
     _, forms, lemmas, upos, xpos, feats, heads, relations, deps, misc = map(
-        list, zip(*words, strict=True)
+        list, zip(*sentence.words, strict=True)
     )
     tree = Tree(forms, _known(lemmas), _known(upos), feats, _heads(heads, place), _known(relations))
     tree.xpos, tree.deps = _known(xpos), _known(deps)
-    tree.multiwords, tree.empty_nodes, tree.comments = multiwords, empty_nodes, comments
+    tree.multiwords = [Multiword(a, b, row[1], row[5], row[9]) for a, b, row in sentence.ranges]
+    tree.empty_nodes, tree.comments = sentence.empty_nodes, sentence.comments
     _read_misc(tree, misc)
     return tree
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from asr.errors import InputError
-from asr.io.files import PathLike
+from asr.io.files import PathLike, open_file
 from asr.io.outputs import atomic_path
 from persenrich.syntax.features import Bags
 from persenrich.syntax.network import Weights
@@ -53,7 +53,7 @@ class Model:
     @classmethod
     def load(cls, path: PathLike) -> "Model":
         try:
-            with Path(path).open("rb") as stream, np.load(stream) as archive:
+            with open_file(path) as stream, np.load(stream) as archive:
                 header = json.loads(zlib.decompress(archive["header"].tobytes()))
                 if (found := header.pop("format")) != _FORMAT:
                     raise InputError(f"{path}: format {found}, not {_FORMAT}; train it again")

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from asr.errors import InputError
-from asr.io.files import PathLike, format_suffix, read_lines
-from asr.io.outputs import refuse_overwrite, write_binary
+from asr.io.files import PathLike, about_to_write, claim_input, read_lines
+from asr.io.folders import text_files
+from asr.io.formats import format_of
+from asr.io.outputs import write_binary
 from asr.parallel import SERIAL, Executor, in_shards
 from asr.runtime.progress import track
 from persenrich.syntax.conll import format_conllu, read_trees
@@ -18,7 +20,7 @@ from persenrich.syntax.ezafe import MarkedText, written_ezafe
 from persenrich.syntax.given import complete_tree, read_parsed, with_marked_ezafe
 from persenrich.syntax.parsers import ParserSettings, load_parser
 from persenrich.syntax.tree import Tree
-from persenrich.text import TREEBANK_SUFFIXES, corpus_files, read_paragraphs, tokenize
+from persenrich.text import read_paragraphs, tokenize
 from persenrich.text.tokens import cut_paragraph
 
 _STEP_COLUMNS = {
@@ -37,6 +39,7 @@ class ParseSettings:
     treebank: bool = False  # read the input as CoNLL whatever its name, as for standard input
     encoding: str = "utf-8"
     column: str | None = None  # of the text, in CSV, TSV and JSONL
+    format: str | None = None  # where the suffix does not say
 
 
 class ParseSummary(NamedTuple):
@@ -60,8 +63,7 @@ def parse_files(
     parser, settings = parser or ParserSettings(), settings or ParseSettings()
     if not settings.steps or set(settings.steps) - set(_STEP_COLUMNS):
         raise InputError(f"steps={list(settings.steps)}: choose among {', '.join(_STEP_COLUMNS)}")
-    files = corpus_files(sources)
-    refuse_overwrite(out, [*files, *filter(None, [settings.marked, parser.path])])
+    files = text_files(sources)
     if parser.name != "given":
         load_parser(parser).parse([["رفت", "."]])  # Forked workers then inherit it ready.
     if parser.name == "stanza":
@@ -69,7 +71,9 @@ def parse_files(
     work = partial(_parse_shard, parser, tuple(settings.steps))
     shards = in_shards(_read(files, parser, settings), _size, _SHARD_WORDS)
     sentences = words = 0
-    with write_binary(out) as stream:
+    with about_to_write(out), write_binary(out) as stream:
+        if parser.path:
+            claim_input(parser.path)  # It is loaded once in a process.
         for text, summary in track(executor.map(work, shards), "parsing shards"):
             stream.write(text)
             sentences, words = sentences + summary.sentences, words + summary.words
@@ -78,12 +82,25 @@ def parse_files(
     return ParseSummary(sentences, words)
 
 
+def parse_paragraphs(paragraphs: Iterable[str], parser: ParserSettings) -> list[list[Tree]]:
+    """The trees of each paragraph of raw text, as `parse_files` writes them."""
+    groups = [list(_sentences(_Paragraph("", paragraph))) for paragraph in paragraphs]
+    trees = [tree for group in groups for tree, _ in group]
+    _annotate(
+        trees, [written for group in groups for _, written in group], parser, ParseSettings.steps
+    )
+    for tree in trees:
+        tree.comments = []
+    return [[tree for tree, _ in group] for group in groups]
+
+
 def _read(
     files: list[Path], parser: ParserSettings, settings: ParseSettings
 ) -> Iterator[Tree | _Paragraph]:
     marked = MarkedText(read_lines(settings.marked, settings.encoding)) if settings.marked else None
     for number, path in enumerate(files, 1):
-        if parser.name == "given" or settings.treebank or format_suffix(path) in TREEBANK_SUFFIXES:
+        is_treebank = settings.treebank or format_of(path, settings.format) == "conllu"
+        if parser.name == "given" or is_treebank:
             reader = read_parsed if parser.name == "given" else read_trees
             trees = reader(path, settings.encoding)
             yield from with_marked_ezafe(trees, marked) if marked else trees
@@ -91,7 +108,8 @@ def _read(
             raise InputError(f"{path}: marked= labels a treebank, not text; give a CoNLL file")
         else:
             prefix = f"{number}-" if len(files) > 1 else ""
-            for line, text in read_paragraphs(path, settings.encoding, settings.column):
+            reading = settings.encoding, settings.column, settings.format
+            for line, text in read_paragraphs(path, *reading, persian=True):
                 for at, part in enumerate(cut_paragraph(text), 1):
                     yield _Paragraph(f"{prefix}{line}" + f".{at}" * (at > 1), part)
 

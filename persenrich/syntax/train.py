@@ -5,15 +5,16 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from asr.errors import InputError
-from asr.io.files import PathLike, format_suffix, read_lines
-from asr.io.outputs import atomic_path, refuse_overwrite
+from asr.io.files import PathLike, about_to_write, format_suffix, read_lines
+from asr.io.folders import text_files
+from asr.io.outputs import atomic_path
 from persenrich.syntax.accuracy import measure_accuracy
 from persenrich.syntax.conventions import reconcile
 from persenrich.syntax.ezafe import MarkedText, sentence_key
 from persenrich.syntax.given import complete_tree, read_parsed, with_marked_ezafe
 from persenrich.syntax.settings import TrainSettings
 from persenrich.syntax.tree import Tree
-from persenrich.text import corpus_files, read_corpus, tokenize
+from persenrich.text import read_corpus, tokenize
 from persenrich.text.tokens import MAX_SENTENCE_TOKENS
 
 _log = logging.getLogger(__name__)
@@ -35,10 +36,23 @@ def train_syntax(settings: TrainSettings, out: PathLike) -> dict[str, dict[str, 
         raise InputError("no treebank to learn from; give treebanks=FILE.conllu")
     if settings.encoder and not settings.text:
         raise InputError("encoder= is for a teacher that labels raw text; give text=FILE too")
+    with about_to_write(out):
+        main, others, dev, text = _read_data(settings)
+    with atomic_path(out) as scratch:  # Opened first, so that a bad path costs no training.
+        train_model(main, others, text, settings).save(scratch)
+        parser = load_builtin(scratch)
+    return {
+        name: measure_accuracy(trees, parser.parse([tree.forms for tree in trees]))
+        for name, trees in dev.items()
+    }
+
+
+def _read_data(
+    settings: TrainSettings,
+) -> tuple[list[list[Tree]], list[list[Tree]], dict[str, list[Tree]], list[list[str]]]:
+    """The main treebanks, the others, the dev sets and the raw text, with dev kept apart."""
     sources = (settings.treebanks, settings.other_treebanks, settings.dev)
-    main_files, other_files, dev_files = map(corpus_files, sources)
-    inputs = [*main_files, *other_files, *dev_files, *corpus_files(settings.text)]
-    refuse_overwrite(out, [*inputs, *filter(None, [settings.marked])])
+    main_files, other_files, dev_files = map(text_files, sources)
     marked = MarkedText(read_lines(settings.marked, settings.encoding)) if settings.marked else None
     main, others, dev_sets = (
         [read_treebank(path, marked, settings.encoding) for path in paths]
@@ -55,14 +69,7 @@ def train_syntax(settings: TrainSettings, out: PathLike) -> dict[str, dict[str, 
         s for text in read_corpus(settings.text, settings.encoding) for s in tokenize(text)
     )
     text = [tree.forms for tree in _usable(list(map(Tree, sentences)), reserved)]
-
-    with atomic_path(out) as scratch:  # Opened first, so that a bad path costs no training.
-        train_model(main, others, text, settings).save(scratch)
-        parser = load_builtin(scratch)
-    return {
-        name: measure_accuracy(trees, parser.parse([tree.forms for tree in trees]))
-        for name, trees in dev.items()
-    }
+    return main, others, dev, text
 
 
 def read_treebank(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-UNSET = "_"
+from asr.io.conll import UNSET as UNSET
 
 
 class Multiword(NamedTuple):

@@ -1,14 +1,12 @@
 """Reading, normalising and tokenising Persian text."""
 
-from persenrich.text.corpus import TREEBANK_SUFFIXES, corpus_files, read_corpus, read_paragraphs
+from persenrich.text.corpus import read_corpus, read_paragraphs
 from persenrich.text.letters import ZWNJ
 from persenrich.text.spelling import spell
 from persenrich.text.tokens import lm_sentences, normalize, spoken_words, tokenize
 
 __all__ = [
-    "TREEBANK_SUFFIXES",
     "ZWNJ",
-    "corpus_files",
     "lm_sentences",
     "normalize",
     "read_corpus",

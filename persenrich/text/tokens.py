@@ -6,6 +6,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from asr.io.tags import without_tags
 from persenrich.text.letters import ALPHABET, ZWNJ, fold_letters
 from persenrich.text.numbers import NUMBER, say_number
 from persenrich.text.spelling import join_affixes, spell
@@ -44,7 +45,7 @@ def tokenize(text: str) -> list[list[str]]:
     if _MAYBE_MARKUP.search(text):
         text = html.unescape(_MARKUP.sub(" ", text))
     sentences: list[list[str]] = []
-    for line in text.splitlines():
+    for line in without_tags(text)[0].splitlines():
         tokens = join_affixes([token for piece in line.split() for token in _split(piece)])
         for sentence in _split_sentences(tokens):
             sentences.extend(_cut_to_limit(sentence))

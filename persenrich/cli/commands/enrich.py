@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from asr.errors import InputError
 from asr.io.files import format_suffix
@@ -17,7 +17,7 @@ class Config(ReadingKeys, CacheKeys):
     corpus: Paths
     sentence: str | None
     out: str
-    format: str | None
+    corpus_format: str | None
     samples: int
     normalized: bool
     seed: int
@@ -36,11 +36,13 @@ def run(job: Job[Config]) -> None:
     if recipe and config.sentence:
         _explain(config, config.sentence, recipe)
         return
-    kind = config.format or ("text" if format_suffix(config.out) == ".txt" else "jsonl")
-    if kind not in ("jsonl", "text"):
-        raise InputError(f"format={kind} is unknown; choose jsonl or text")
+    corpus = config.read(config.corpus, config.normalized)
+    kind = "text" if format_suffix(config.out) == ".txt" else "jsonl"
+    if config.format in (None, "jsonl", "text"):  # Any other can only be the corpus's.
+        kind = config.format or kind
+        corpus = replace(corpus, format=config.corpus_format, keys={"format": "corpus_format"})
     write_enriched(
-        config.read(config.corpus, config.normalized),
+        corpus,
         recipe,
         config.out,
         samples=config.samples if kind == "text" else None,

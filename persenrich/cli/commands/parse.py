@@ -23,7 +23,12 @@ class Config(ReadingKeys):
 def run(job: Job[Config]) -> None:
     config = job.config
     settings = ParseSettings(
-        as_sources(config.steps), config.marked, config.treebank, config.encoding, config.column
+        as_sources(config.steps),
+        config.marked,
+        config.treebank,
+        config.encoding,
+        config.column,
+        config.format,
     )
     sources = as_sources(config.input)
     summary = parse_files(sources, config.out, config.parser, settings, config.parallel)

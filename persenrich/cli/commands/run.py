@@ -23,9 +23,18 @@ WRITES_FOLDER = True
 
 _DATA_KEYS = ("corpus", "text", "speech", "speech_dev", "dev", "mix")
 # A sweep's jobs read their data once, unless they differ in one of these.
-_CORPUS_KEYS = ("corpus", "encoding", "column", "normalized", "cache")
+_CORPUS_KEYS = ("corpus", "encoding", "column", "format", "normalized", "cache")
 _EVALUATION_KEYS = (
-    *("text", "text_encoding", "text_column", "normalized", "speech", "speech_dev", "nbest"),
+    *(
+        "text",
+        "text_encoding",
+        "text_column",
+        "text_format",
+        "normalized",
+        "speech",
+        "speech_dev",
+        "nbest",
+    ),
     *("acoustic", "decoder", "half_space", "hotwords", "cache", "parallel"),
 )
 _DEMO = Path(__file__).parents[2] / "data" / "demo"
@@ -73,7 +82,7 @@ def run(job: Job[Config]) -> list[dict[str, Any]]:
         name, model = BASELINE, replace(config, lm=Baseline()).language_model()
     if model:
         own = model.corpus
-        model = replace(model, corpus=job.once(_CORPUS_KEYS, lambda: own))
+        model = replace(model, corpus=job.once(_CORPUS_KEYS, lambda: own, own and own.persian))
         model.check()
     evaluation = job.once(_EVALUATION_KEYS, partial(_evaluation, config))
     if recognizer := evaluation.recognizer:

@@ -1,10 +1,13 @@
 from dataclasses import dataclass
+from pathlib import Path
 
 from asr.errors import InputError
-from asr.io.files import STANDARD_STREAM, format_suffix, read_json_lines
+from asr.io.files import STANDARD_STREAM
 from asr.io.outputs import write_json
-from asr.score import Score, Scorer, read_hypotheses, read_references
-from asr.score.transcripts import matching_places, refuse_copied_references
+from asr.io.rows import settings_named
+from asr.score import Score, Scorer
+from asr.score.pairing import matching_places
+from asr.score.transcripts import Layout, hypothesis_file, reference_file
 from persenrich.cli.configure import Job
 from persenrich.cli.keys import Paths
 from persenrich.cli.paths import as_sources
@@ -12,6 +15,7 @@ from persenrich.experiment.names import short_names
 from persenrich.experiment.score_tables import confusion_table, speaker_table, summary_table
 from persenrich.experiment.terminal import print_table
 from persenrich.text import ZWNJ, normalize
+from persenrich.text.language import check_words
 
 
 @dataclass
@@ -19,6 +23,10 @@ class Config:
     reference: str
     hypothesis: Paths
     column: str | None
+    reference_column: str | None
+    id_column: str | None
+    format: str | None
+    reference_format: str | None
     out: str | None
     by_speaker: bool
     confusions: int
@@ -27,20 +35,26 @@ class Config:
 
 def run(job: Job[Config]) -> None:
     config = job.config
-    references = read_references(config.reference, config.encoding)
+    layout = Layout(config.encoding, config.column, config.format, config.id_column)
+    own_format = config.reference_format or config.format
+    with settings_named(column="reference_column"):
+        references, reference_column, _ = reference_file(
+            config.reference, layout._replace(column=config.reference_column, format=own_format)
+        )
+    check_words(config.reference, (each.text for each in references))
     scorer = Scorer(references, normalize, ZWNJ)
     scores, oracles = {}, {}
     for name, path in short_names(as_sources(config.hypothesis)).items():
-        hypotheses = read_hypotheses(path, config.encoding, config.column)
-        try:
-            order = matching_places(references, hypotheses)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
-        texts = [hypotheses[at].text for at in order]
-        if not config.column:
-            refuse_copied_references(path, config.encoding, references, texts)
-        scores[name] = scorer.score(texts)
-        if lists := _nbest_lists(path, config.encoding):
+        hypotheses, column, lists = hypothesis_file(path, layout, {each.id for each in references})
+        check_words(path, (each.text for each in hypotheses))
+        if column and column == reference_column and _is_one_file(path, config.reference):
+            raise InputError(
+                f"{path}: '{column}' would be scored against itself; "
+                "name the two fields with reference_column= and column="
+            )
+        order = matching_places(references, hypotheses, path)
+        scores[name] = scorer.score([hypotheses[at].text for at in order])
+        if lists:
             oracles[name] = scorer.oracle_wer([[hypotheses[at].text, *lists[at]] for at in order])
     if not scores:
         raise InputError("give hypothesis=FILE, the transcripts to score")
@@ -61,15 +75,8 @@ def run(job: Job[Config]) -> None:
             print_table(confusion_table(score, config.confusions))
 
 
-def _nbest_lists(path: str, encoding: str) -> list[list[str]]:
-    """Each row's alternatives, as `transcribe nbest=N` writes them; nothing if it has none."""
-    if format_suffix(path) != ".jsonl":
-        return []
-    try:
-        rows = [row for _, row in read_json_lines(path, encoding)]
-        return [[str(each["text"]) for each in row["nbest"]] for row in rows]
-    except (KeyError, TypeError):
-        return []
+def _is_one_file(first: str, second: str) -> bool:
+    return STANDARD_STREAM not in (first, second) and Path(first).samefile(second)
 
 
 def _as_json(score: Score, oracle_wer: float | None) -> dict[str, object]:

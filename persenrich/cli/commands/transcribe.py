@@ -1,6 +1,5 @@
 from collections import Counter
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from asr.data import Utterance
 from asr.errors import InputError
@@ -32,10 +31,8 @@ def run(job: Job[Config]) -> None:
     sources = as_sources(config.audio)
     clips = _told_apart([c for each in sources for c in config.read_clips(each, need_text=False)])
     recordings = {clip.audio.resolve() for clip in clips}
-    if not clips or Path(config.out).resolve() in recordings:
-        raise InputError(
-            "give audio=FILE, a folder or a manifest, and an out= that is none of them"
-        )
+    if not clips:
+        raise InputError("give audio=FILE, a folder or a manifest")
     if suffix == ".srt" and len(recordings) > 1:
         raise InputError(f"{config.out}: subtitles are for one recording; write a .jsonl file")
     recognizer = config.recognizer({"audio": clips})

@@ -50,6 +50,21 @@ def test_tables_as_people_save_them(tmp_path, name, text):
     ]
 
 
+@pytest.mark.parametrize(
+    ("header", "times"),
+    [
+        ("Start Time,End Time", "1.5,4"),
+        ("begin,stop", "1.5,4"),
+        ("start_ms,end_ms", "1500,4000"),
+        ("startTime,duration (s)", "1.5,2.5"),
+        ("start,end", "0:00:01.5,0:00:04"),
+    ],
+)
+def test_the_usual_names_of_segment_times(tmp_path, header, times):
+    (clip,) = read_manifest(write(tmp_path, {"m.csv": f"path,{header}\na.wav,{times}\n"}))
+    assert (clip.offset, clip.duration) == (1.5, 2.5)
+
+
 def test_windows_paths(tmp_path):
     path = write(tmp_path, {"m.csv": "path\nwav\\a.wav\n"})
     assert read_manifest(path)[0].audio == tmp_path / "wav" / "a.wav"
@@ -92,6 +107,7 @@ def test_a_folder_of_clips_and_one_clip(tmp_path):
         ({"m.csv": "path;offset\na.wav;0:03\n"}, "line 2: offset is '0:03'"),
         ({"m.csv": "path,start,end\na.wav,3,2\n"}, "ends at 2 s but starts at 3 s"),
         ({"m.csv": "a.wav,hello\n"}, "add a header row"),
+        ({"m.csv": "id,path,t0\nx,a.wav,0\ny,./a.wav,4\n"}, "line 3: y is the same stretch"),
         ({"wav.scp": "a sox a.sph -t wav - |\n"}, "commands are never run"),
         ({"wav.scp": "a a.wav\n", "text": "a yes\nb no\n"}, "line 2: b has no audio"),
         ({"wav.scp": "a a.wav\n", "segments": "u b 0 1\n"}, "a recording of wav.scp"),

@@ -7,7 +7,7 @@ FORMATS = {
     "a.jsonl": '{"id": "s-1", "text": "سلام دنیا"}\n\n{"id": "s-2", "text": ""}\n',
     "b.JSON": '{"audio_filepath": "s-1", "Text": "سلام دنیا"}\n{"path": "s-2", "text": ""}',
     "a.trn": ";; made by hand\nسلام دنیا (s-1)\n(s-2)\n",
-    "trn.txt": "سلام دنیا (s-1) \r\n (s-2)\r\n",
+    "trn.txt": "سلام دنیا (s-1 -4210) \r\n (s-2)\r\n",
     "text": "\ufeffs-1\tسلام دنیا\ns-2\n",
     "a.csv": "Results\nID;Text\ns-1;سلام دنیا\ns-2;\n",
 }
@@ -22,7 +22,10 @@ def write(folder, name, text):
 def test_every_format_gives_the_same_transcripts(tmp_path, name):
     path = write(tmp_path, name, FORMATS[name])
     for read in (read_references, read_hypotheses):
-        assert [each[:2] for each in read(path)] == [("s-1", "سلام دنیا"), ("s-2", "")]
+        assert [each[:2] for each in read(path, format="trn" if "txt" in name else None)] == [
+            ("s-1", "سلام دنیا"),
+            ("s-2", ""),
+        ]
 
 
 def test_one_file_may_hold_both_sides(tmp_path):
@@ -43,7 +46,7 @@ def test_trn_ids_name_speakers_and_kaldi_remarks_are_no_ids(tmp_path):
         ("text", "u1 a\nu1 b", "line 2: the id u1 is repeated"),
         ("a.trn", "a (u1)\nb", "line 2: no id"),
         ("a.txt", "", "no transcripts"),
-        ("a.jsonl", '{"text": "a", "pred_text": "b"}\n{"text": "c"}', "line 2: no 'pred_text'"),
+        ("a.jsonl", '{"text": "a", "pred_text": "b"}\n{"text": "c"}', "line 2: has no 'pred_text'"),
     ],
 )
 def test_bad_files_are_refused_by_line(tmp_path, name, text, message):
@@ -71,8 +74,45 @@ def test_bare_lines_pair_with_named_references_by_position(tmp_path, text, heard
         match_by_id(references * 2, hypotheses)
 
 
-@pytest.mark.parametrize("text", ["من رفتم", "i went"])
-def test_a_repeated_id_of_letters_is_not_taken_for_a_word(tmp_path, text):
-    references = read_references(write(tmp_path, "said", f"a {text}\nb {text}"))
-    with pytest.raises(InputError, match="repeated"):
-        match_by_id(references, read_hypotheses(write(tmp_path, "heard", f"a {text}\na {text}")))
+def test_ids_in_the_text_are_not_scored_as_words(tmp_path):
+    references = [Transcript("a", "i went"), Transcript("b", "we came")]
+    with pytest.raises(InputError, match="format=kaldi"):
+        match_by_id(references, read_hypotheses(write(tmp_path, "heard", "b we came\na i went")))
+
+
+def test_lines_are_not_paired_with_ids_that_have_two_orders(tmp_path, caplog):
+    heard = read_hypotheses(write(tmp_path, "heard.txt", "x\ny\nz"))
+    with pytest.raises(InputError, match="10 before 2"):
+        match_by_id([Transcript(name, "x") for name in ("1", "10", "2")], heard)
+    assert match_by_id([Transcript(name, "x") for name in ("1", "2", "10")], heard) == [*"xyz"]
+    assert "by position" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "header", ["Reference,Prediction", "ground truth,text", "sentence,hyp", "ref_text,pred_str"]
+)
+def test_the_usual_names_of_both_columns(tmp_path, header):
+    path = write(tmp_path, "a.csv", f"{header}\na b,a c")
+    assert (read_references(path)[0].text, read_hypotheses(path)[0].text) == ("a b", "a c")
+
+
+@pytest.mark.parametrize("header", ["sentence,transcription", "text,whisper", "reference,other"])
+def test_hypotheses_are_not_guessed_among_two_fields(tmp_path, header):
+    path = write(tmp_path, "a.csv", f"{header}\na b,a c")
+    name = header.partition(",")[2]
+    with pytest.raises(InputError, match=f"column={name}"):
+        read_hypotheses(path)
+    assert read_hypotheses(path, column=name) == read_hypotheses(path, column="2")
+
+
+@pytest.mark.parametrize("header", [",clip,text", "n,clip,text"])
+def test_a_field_of_any_name_that_tells_rows_apart_pairs_them(tmp_path, header):
+    said = write(tmp_path, "r.csv", f"{header}\n0,k7,a\n1,k3,b")
+    heard = write(tmp_path, "h.csv", f"{header}\n0,k3,b\n1,k7,a")
+    assert match_by_id(read_references(said), read_hypotheses(heard)) == ["a", "b"]
+
+
+def test_subtitles_are_one_utterance_however_their_cues_break(tmp_path):
+    cue = "{0}\n00:00:0{0},000 --> 00:00:0{0},900\n{1}\n\n"
+    path = write(tmp_path, "a.srt", cue.format(1, "<i>we\nwent</i>") + cue.format(2, "home"))
+    assert [each.text for each in read_references(path)] == ["we went home"]

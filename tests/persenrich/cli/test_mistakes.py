@@ -6,6 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from persenrich.syntax import ParserSettings, parse_paragraphs, read_trees
+
+SAVED = "lm=none acoustic=emissions acoustic.path=emissions"
 ARABIC = str.maketrans("یک", "يك")
 
 
@@ -32,7 +35,8 @@ def perplexity(cli, arguments):
         ("perplexity text=spoken.txt lm=formal.txt", "lm=external lm.path=formal.txt"),
         ("score reference=[formal.txt] hypothesis=spoken.txt", "not a list"),
         ("transcribe audio=a.wav lm=none out=a.csv", ".jsonl"),
-        ("normalize input=formal.txt encoding=cp1256", "formal.txt, line 1: garbled"),
+        ("normalize input=formal.txt encoding=cp1256", "formal.txt: garbled"),
+        ("normalize input=formal.txt format=word", "choose among text, kaldi"),
     ],
 )
 def test_the_message_has_the_remedy(cli, command, advice):
@@ -131,3 +135,73 @@ def test_clips_of_one_name_in_two_folders_stay_apart(cli, speech):
     rows = list(map(json.loads, cli("transcribe audio=[s1,s2] lm=none", acoustic).out.splitlines()))
     assert [row["audio_filepath"] for row in rows] == ["s1/a.wav", "s2/a.wav"]
     assert rows[0]["pred_text"] != rows[1]["pred_text"]
+
+
+@pytest.mark.parametrize(
+    ("command", "out"),
+    [
+        (f"transcribe audio=clips {SAVED}", "clips/clip0.txt"),
+        (f"transcribe audio=clips {SAVED}", "clips/clip0.wav"),
+        (f"transcribe audio=test.jsonl {SAVED}", "emissions/labels.json"),
+        (f"transcribe audio=test.jsonl {SAVED}", "emissions/clip0.npy"),
+        ("score reference=kaldi hypothesis=heard.trn", "kaldi/text"),
+        ("score reference=kaldi hypothesis=heard.trn", "kaldi/spk2utt"),
+        ("score reference=kaldi/text hypothesis=heard.trn", "kaldi/wav.scp"),
+        ("normalize input=clips", "link.txt"),
+    ],
+)
+def test_no_output_replaces_what_the_command_reads(cli, speech, command, out):
+    speech()
+    files = {"clips/clip0.wav": "x", "clips/clip0.txt": "من رفتم", "heard.trn": "من رفتم (u1)"}
+    files |= {"kaldi/text": "u1 من رفتم", "kaldi/wav.scp": "u1 a.wav", "kaldi/spk2utt": "s u1"}
+    for name, text in files.items():
+        write(name, text)
+    Path("link.txt").symlink_to("clips/clip0.txt")
+    before = Path(out).read_bytes()
+    status, _, notes = cli.attempt(command, f"out={out}")
+    assert status == 1 and f"{out}: is also an input" in notes
+    assert Path(out).read_bytes() == before
+
+
+def test_a_column_is_never_scored_against_itself(cli):
+    write("a.csv", "id,text\nx,من رفتم")
+    assert "against itself" in cli.refusal("score reference=a.csv hypothesis=a.csv")
+
+
+def test_kaldi_text_needs_its_format_unless_the_references_have_its_ids(cli):
+    write("said.txt", "u1 من رفتم\nu2 تو آمدی")
+    write("said.trn", "من رفتم (u1)\nتو آمدی (u2)")
+    write("heard.txt", "u2 تو آمدی\nu1 من رفت")
+    assert "format=kaldi" in cli.refusal("score reference=said.txt hypothesis=heard.txt")
+    for reference in ("said.txt format=kaldi", "said.trn"):
+        assert figures(cli, f"score reference={reference} hypothesis=heard.txt")["wer"] == 25
+
+
+def test_advice_names_the_setting_of_the_file_at_fault(cli):
+    write("ids.txt", "u1 من رفتم\nu2 تو آمدی")
+    assert "add text_format=kaldi" in cli.refusal("perplexity corpus=formal.txt text=ids.txt")
+    assert "add corpus_format=kaldi" in cli.refusal("enrich corpus=ids.txt")
+    assert "u1" not in cli("enrich corpus=ids.txt corpus_format=kaldi format=text").out
+
+
+def test_english_builds_a_baseline_but_is_not_enriched(cli):
+    write("english.txt", "we went home\nthey stayed")
+    assert "\twent home" in cli("build corpus=english.txt lm=baseline out=-").out
+    assert "lm=baseline" in cli.refusal("build corpus=english.txt out=-")
+
+
+def test_normalised_text_loses_its_tags_too(cli):
+    write("tagged.txt", "<s> من [background noise] رفتم </s>\nتو <unk> آمدی\n")
+    write("bare.txt", "من رفتم\nتو آمدی\n")
+    build = "build lm=baseline normalized=true out=-"
+    assert cli(build, "corpus=tagged.txt").out == cli(build, "corpus=bare.txt").out
+
+
+def test_parse_and_build_see_the_same_trees(cli):
+    text = "او نامهٔ دیروز را خواند. خانه‌ی آمد. کتابِ رفت."
+    write("a.txt", text)
+    cli("parse input=a.txt out=a.conllu")
+    parsed = [(tree.ezafe, tree.heads) for tree in read_trees("a.conllu")]
+    (trees,) = parse_paragraphs([text], ParserSettings())
+    assert [(tree.ezafe, tree.heads) for tree in trees] == parsed
+    assert [ezafe[0] for ezafe, _ in parsed[1:]] == [True, True]
