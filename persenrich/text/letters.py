@@ -9,6 +9,8 @@ ZWNJ = "\u200c"
 ALPHABET = "آابپتثجچحخدذرزژسشصضطظعغفقکگلمنوهیئء"
 # These never join the next letter, so a half-space after one is invisible.
 NON_JOINING = "آادذرزژوء"
+# The Latin letters as Persian spells them out, less those that are also everyday words.
+LETTER_NAMES = frozenset("آر آی اچ اس اف ال ان ایکس تی جی دبلیو کیو".split())
 
 _SAME_LETTER = dict(
     zip(

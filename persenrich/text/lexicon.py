@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from asr.errors import InputError
+from asr.io.tables import read_table
 from persenrich.text.letters import ZWNJ, fold_letters
 
 # Four fifths of words.dat end so. They are dictionary curios and misspellings.
@@ -44,6 +45,13 @@ def spellings() -> dict[str, str]:
     """The commonest placing of half-spaces in each word, by its letters alone."""
     by_frequency = sorted(words().items(), key=lambda item: item[1].frequency)
     return {word.replace(ZWNJ, ""): word for word, _ in by_frequency}
+
+
+@cache
+def gradable() -> frozenset[str]:
+    """The letters of adjectives that take تر. hazm's tags cannot tell: فیل has AJ among them."""
+    rows = read_table(Path(__file__).parent / "data" / "gradable.tsv", ["stem"])
+    return frozenset(row["stem"] for _, row in rows)
 
 
 def has_tag(word: str, tag: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from persenrich.text import lexicon
-from persenrich.text.letters import ALPHABET, NON_JOINING, ZWNJ, attach, fold_letters
+from persenrich.text.letters import ALPHABET, LETTER_NAMES, NON_JOINING, ZWNJ, attach, fold_letters
 from persenrich.text.verbs import analyze_verb, conjugate, conjugate_spoken
 
 _PERSONS = "م|ت|ش|مان|تان|شان|مون|تون|شون"
@@ -13,12 +13,14 @@ _COMPARATIVE = "تر(?:ی|ین|ه|ند)?"
 _AFTER_SILENT_HEH = "ا(?:م|ی|یم|ید|ند|ت|ش|یه|مو|تو|شو)"
 
 _PLURAL_WORD = re.compile(f"(.{{2,}}?)({_PLURAL})")
+# Each with its odds, for a word that two fit: دستهای is far likelier دست‌های than دسته‌ای.
 _SUFFIXED_WORDS = (
-    (_PLURAL_WORD, {"N", "AJ"}),
-    (re.compile(f"(.{{2,}}?)({_COMPARATIVE})"), {"AJ"}),
+    (_PLURAL_WORD, 10),
+    (re.compile(f"(.{{2,}}?)({_COMPARATIVE})"), 1),
     # After a letter that does not join, های is the plural as written: نهادهای, not نهاده‌ای.
-    (re.compile(f"(.+[^{NON_JOINING}]ه)({_AFTER_SILENT_HEH}|مون|تون|شون)"), {"N", "AJ"}),
+    (re.compile(f"(.+[^{NON_JOINING}]ه)({_AFTER_SILENT_HEH}|مون|تون|شون)"), 1),
 )
+_WHOLE_WORD = re.compile(f"(.+(?:تر|ها))(?:ی?(?:{_PERSONS}|ی)?و?|ه|ند|ست|رو|یم|یه)")
 _BEFORE_CLITIC = re.compile(f"(?<![هی]){ZWNJ}(?=(?:{_PERSONS})و?$)")
 # Frequent words that the lexicon lists either way: همین‌طور is parted, همینجا and بیشتر are not.
 _SETTLED = re.compile(
@@ -27,6 +29,8 @@ _SETTLED = re.compile(
 )
 _FREE_SUFFIX = re.compile(f"{_PLURAL}|تر(?:ی|ین)?")
 _HEH_SUFFIX = re.compile(f"{_AFTER_SILENT_HEH}|ی")
+# Its letters may be another word's: سه‌ام is not سهام 'shares'.
+_HEH_AND_SUFFIX = re.compile(f"(?:ه{ZWNJ}{_AFTER_SILENT_HEH}|{ZWNJ}ام)$")
 _IDLE_HALF_SPACE = re.compile(f"(?<![{ALPHABET}]){ZWNJ}|(?<=[{NON_JOINING}]){ZWNJ}|{ZWNJ}+$")
 _WRITTEN_EZAFE = re.compile(f"(?<=ه)(?:{ZWNJ}[یء]|ء)+$")
 _STRETCHED = re.compile(f"([{ALPHABET}])\\1{{2,}}")
@@ -41,7 +45,7 @@ _MAY_BE_MISSPELT = re.compile(
 _PREVERBS = frozenset(("بر", "در", "باز", "فرا", "فرو", "وا", "ور"))
 _DURATIVES = frozenset(("می", "نمی", *(p + m for p in _PREVERBS for m in ("می", "نمی"))))
 # ای after these is the vocative 'O', and تر the adjective 'wet'.
-_NO_SUFFIX = frozenset(("که", "به", "چه", "نه", "و", "از", "با", "را", "یا", "تا"))
+_NO_SUFFIX = frozenset(("که", "به", "بی", "چه", "نه", "و", "از", "با", "را", "یا", "تا"))
 # Hosts too short to trust the lexicon on, since many a word merely ends like their plural.
 _SHORT_HOSTS = frozenset("آن این اون گل دل شب زن لب پل خط صف سگ حق".split())
 _LONGEST_WORD = 40
@@ -74,7 +78,7 @@ def _respell(word: str) -> str:
     may_be_verb = f"می{ZWNJ}" in word or not (listed or f"{ZWNJ}ها" in word)
     if may_be_verb and (verb := _spell_verb(letters)):
         return verb
-    if listed and not _is_doubtful(listed):
+    if listed and not _is_doubtful(listed) and not _HEH_AND_SUFFIX.search(word):
         return _IDLE_HALF_SPACE.sub("", listed)
     return _BEFORE_CLITIC.sub("", word) if ZWNJ in word else _split_suffix(word)
 
@@ -98,17 +102,30 @@ def _spell_verb(letters: str) -> str | None:
 
 
 def _split_suffix(word: str) -> str:
-    """کتابها -> کتاب‌ها, when what is left is a known word."""
+    """کتابها -> کتاب‌ها, when what is left is a known word that takes the suffix."""
     splits = []
-    for pattern, tags in _SUFFIXED_WORDS:
+    for pattern, odds in _SUFFIXED_WORDS:
         if match := pattern.fullmatch(word):
             stem = lexicon.spellings().get(match[1], match[1])
             if stem in _SHORT_HOSTS and pattern is _PLURAL_WORD:
                 return attach(stem, match[2])
             entry = lexicon.words().get(stem)
-            if entry and entry.tags & tags and len(stem) > 2:
-                splits.append((entry.frequency, attach(stem, match[2])))
-    return max(splits)[1] if splits else word
+            if entry and len(stem) > 2 and _takes(stem, entry, match[2]):
+                splits.append((entry.frequency * odds, attach(stem, match[2])))
+    return max(splits)[1] if splits and not _extends_whole_word(word) else word
+
+
+def _takes(stem: str, entry: lexicon.Entry, suffix: str) -> bool:
+    if not suffix.startswith("تر"):
+        return bool(entry.tags & {"N", "AJ"})
+    is_sure = "AJ" in entry.tags and (suffix == "ترین" or ZWNJ in stem or "N" not in entry.tags)
+    return is_sure or stem.replace(ZWNJ, "") in lexicon.gradable()
+
+
+def _extends_whole_word(word: str) -> bool:
+    """Whether the suffix is only the end of a listed word: کلانتر in کلانتری, تنها in تنهام."""
+    match = _WHOLE_WORD.fullmatch(word)
+    return match is not None and lexicon.spellings().get(match[1]) == match[1]
 
 
 def join_affixes(tokens: list[str]) -> list[str]:
@@ -116,12 +133,21 @@ def join_affixes(tokens: list[str]) -> list[str]:
     if not any(map(_is_affix, tokens)):
         return tokens
     joined: list[str] = []
-    for token in tokens:
-        while joined and (word := _join(joined[-1], token)):
-            joined.pop()
-            token = word
+    after_affix = False
+    for at, token in enumerate(tokens):
+        is_affix = _is_affix(token)
+        if (is_affix or after_affix) and not _is_letter(token, tokens[at + 1 : at + 3]):
+            while joined and (word := _join(joined[-1], token)):
+                joined.pop()
+                token, is_affix = word, _is_affix(word)
         joined.append(token)
+        after_affix = is_affix
     return joined
+
+
+def _is_letter(token: str, after: list[str]) -> bool:
+    """دستگاه ام آر آی 'the MRI machine'"""
+    return token in ("ام", "ای") and next((t for t in after if t != "."), "") in LETTER_NAMES
 
 
 @lru_cache(maxsize=1_000_000)

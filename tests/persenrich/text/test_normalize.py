@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from persenrich.text import ZWNJ, lm_sentences, normalize, tokenize
 from persenrich.text.letters import ALPHABET
-from persenrich.text.numbers import cardinal
+from persenrich.text.number_words import cardinal
 from persenrich.text.tokens import MAX_SENTENCE_TOKENS, cut_paragraph
 
 
@@ -135,3 +135,29 @@ def test_a_long_paragraph_is_cut_into_short_parts_that_lose_nothing(text):
 
 def test_words_between_two_inequalities_are_no_tag():
     assert normalize("x <c باشد و y> صفر") == "x c باشد و y صفر"
+
+
+@pytest.mark.parametrize("text", ["فیلترش لوستر ریشتری شوشتری", "تنهام فقهای منتهای"])
+def test_a_whole_word_is_not_cut_where_it_ends_like_a_suffix(text):
+    assert normalize(text) == text
+
+
+def test_true_suffixes_are_still_cut():
+    assert normalize("سختتر گرانترین دستهای") == spelled("سخت_تر گران_ترین دست_های")
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("برنامه بی.بی.سی. را دید", "برنامه بی بی سی را دید"),
+        ("نتیجه ام. آر. آی. خوب بود", "نتیجه ام آر آی خوب بود"),
+        ("ر.ک. فصل دوم", "ر ک فصل دوم"),
+        ("Dr. Lee has a Ph.D. too", "dr lee has a ph d too"),
+    ],
+)
+def test_an_abbreviation_ends_no_sentence(text, said):
+    assert lm_sentences(text) == [said]
+
+
+def test_a_stop_with_no_space_after_it_still_ends_a_sentence():
+    assert lm_sentences("خوب است.وی رفت") == ["خوب است", "وی رفت"]
