@@ -44,9 +44,10 @@ _MAY_NEED_RULE = re.compile(
 
 _CODE_CUE = re.compile(
     f"(?<![{ALPHABET}])(?:شماره|تلفن|موبایل|تماس|فکس|فاکس|نمابر|دورنگار|کارت|حساب|شبا|شناسه|کد"
-    rf"|کدپستی|کدملی|پیامک|واتساپ|tel|phone|fax)(?:{ZWNJ}?(?:های|ا?م|ا?ش|ا?ت))?{_END}"
+    rf"|کدپستی|کدملی|پیامک|واتساپ|tel|phone|fax)(?:{ZWNJ}?(?:ی|های|ا?م|ا?ش|ا?ت))?{_END}"
     r"(?:\W+\w+){0,3}\W*$"
 )
+_CALL = re.compile(" (?:تماس|زنگ|پیامک)")
 _SCORE_CUE = re.compile(
     r"\b(?:نتیجه|حساب|پیروزی|شکست|برد|باخت|تساوی|بند|ماده|جدول|شکل|بخش|سیستم)\W+$"
 )
@@ -106,9 +107,10 @@ def _code(match: re.Match[str]) -> str:
     return f" {'مثبت ' * ('+' in match[0])}{'-'.join(re.findall(r'[0-9]', match[0]))} "
 
 
-def _code_after_cue(match: re.Match[str]) -> str:
+def _code_by_cue(match: re.Match[str]) -> str:
     is_other = re.match(rf"{DATE}|[1-9]\d*000$|\d{{1,3}}(?: 000)+$|\d-\d-", match[0])
-    return _code(match) if not is_other and _CODE_CUE.search(_before(match)) else match[0]
+    has_cue = _CODE_CUE.search(_before(match)) or _CALL.match(match.string, match.end())
+    return _code(match) if has_cue and not is_other else match[0]
 
 
 def _swap_marks(match: re.Match[str]) -> str:
@@ -137,7 +139,7 @@ def _sign(match: re.Match[str]) -> str:
     """A dash is a minus after a word, unless it opens an aside; at the start it marks a list."""
     before, after = _before(match).rstrip(), match.string[match.end() : match.end() + _CONTEXT]
     if match[0] in "-–":
-        is_measure = re.match(rf"{AMOUNT}(?: ?(?:درجه|درصد|[°%٪])|$)", after)
+        is_measure = re.match(rf"{_UNIT}?{AMOUNT}(?: ?(?:درجه|درصد|[°%٪])|$)", after)
         opens_item = not before or before[-1] in ".!؟?-–"
         opens_aside = re.match(rf"[^-–]*[{ALPHABET}][-–](?!\w)", after)
         is_model = before.rpartition(" ")[2] in (*LETTER_NAMES, "سی", "بی")  # اف -16
@@ -157,6 +159,7 @@ def _era(match: re.Match[str]) -> str:
     return f" {_ERAS.get(match[1] + match[2], match[0])} "
 
 
+_FOUR_YEARS = r"(?:(?:1[349]|20)\d\d\W{0,3}){4}"
 _GAP = r"[ ().-]{0,2}"
 _NOT_LETTER_NAME = rf"(?!\.[{ALPHABET}]|\.? (?:{'|'.join(sorted(LETTER_NAMES))}){_END})"
 _Replacement = str | Callable[[re.Match[str]], str]
@@ -170,13 +173,17 @@ _RULE_TEXTS: tuple[tuple[str, str, _Replacement], ...] = (
     ("ir", r"(?<=ir) ?\d(?:[ -]?\d){23}(?!\d)", _code),
     (r"\+|00", rf"(?<!\d)(?:\+ ?|00)(?:98(?:{_GAP}0)?(?:{_GAP}\d){{10}})(?!\d)", _code),
     (r"\+", r"(?<!\d)\+[1-9](?:[ ()-]{0,2}\d){9,13}(?<!000)(?!\d)", _code),
-    (r"0\d\d", rf"(?<![\d.٫/,٬])0[1-9]\d(?:{_GAP}\d){{8}}(?!\d)", _code),
+    (r"0\d\d", rf"(?<![\d.٫/,٬])0[1-9]\d(?:(?:{_GAP}\d){{8}}|-\d{{4,}})(?!\d)", _code),
     (r"9\d\d", r"(?<!\d)(?:(?:98 )?9\d\d[ -]\d{3}[ -]\d{4}|989\d{9}(?<!000))(?!\d)\+?", _code),
     # Cards and accounts: 6037-9911-2233-4455, 849-800-1234567-1
-    (r"\d{4}[ .-]", r"(?<!\d)(?!(?:(?:1[349]|20)\d\d\W?){4})\d{4}(?:[ .-]\d{4}){3}(?!\d)", _code),
-    (r"\d{5}", rf"{_START}(?=[\d.-]{{0,20}}\d{{5}})\d+(?:(?:[.-]\d+){{2,}}|-0\d+)", _code),
+    (r"\d{4}[ .-]", rf"(?<!\d)(?!{_FOUR_YEARS})\d{{4}}(?:[ .-]{{1,3}}\d{{4}}){{3}}(?!\d)", _code),
+    (
+        r"\d{5}",
+        rf"{_START}(?!\d\d?\.)(?=[\d.-]{{0,20}}\d{{5}})\d+(?:(?:[.-]\d+){{2,}}|-0\d+)",
+        _code,
+    ),
     (r"\d{13}", rf"{_START}\d{{13,}}(?<!000)(?![.٫/]?\d)", _code),
-    (r"\d{3}", rf"{_START}(?=(?:[ -]?\d){{7}})\d+(?:[ -]\d\d+)*+(?![.٫/,٬]\d)", _code_after_cue),
+    (r"\d{3}", rf"{_START}(?=(?:[ -]?\d){{7}})\d+(?:[ -]\d\d+)*+(?![.٫/,٬]\d)", _code_by_cue),
     # Thousands or decimals, by what is counted: 120 000, 12.345 تومان, 3.750 کیلو
     (" 000", rf"{_START}[1-9]\d{{0,2}}(?: \d{{3}})* 000(?!\d)", lambda m: m[0].replace(" ", "٬")),
     (r"[./]\d{3}", rf"{_START}([1-9]\d{{0,2}})[./](\d{{3}})(?= ?{_COUNTED})", r"\1٬\2"),
@@ -194,7 +201,7 @@ _RULE_TEXTS: tuple[tuple[str, str, _Replacement], ...] = (
     # Ranges, sums and signs: 5-7, 5+1, -7, 7- درجه
     (
         "[-–—~]",
-        rf"{_START}(?!{DATE})(\d[\d.٫/,٬:]*+[%٪]?) ?[-–—~] ?(\d+(?:[.٫/,٬:]\d+)*+)(?![-–])",
+        rf"{_START}(\d[\d.٫/,٬:]*+[%٪]?) ?[-–—~] ?(\d+(?:[.٫/,٬:]\d+)*+)(?![-–])",
         _range,
     ),
     ("[+×*÷=−]", r"(?<=\d)(?: ?[+×*÷=] ?|−| − )(?=\d)", lambda m: f" {_OPERATORS[m[0].strip()]} "),

@@ -44,7 +44,10 @@ def say_number(token: str) -> str:
         return f"{say_number(bare)} درصد"
     parts = re.findall(r"\d+", token)
     if suffix := re.search("م(ی?ن?)$", token):
-        return ordinal(_say_digits("".join(parts))).replace("یکصدم", "صدم") + suffix[1]
+        words = ordinal(_say_digits("".join(parts)))
+        return (
+            re.sub("^یک ?(?=(?:صد|هزار)م$)", "", words) + suffix[1]
+        )  # With یک they are fractions.
     is_address = re.fullmatch(_IP, token)
     if re.fullmatch(DATE, token):
         return _say_date(parts)
