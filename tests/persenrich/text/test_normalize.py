@@ -31,7 +31,7 @@ def spelled(text):
         (". قربان-", "قربان"),
         ("سلام 😀 https://example.com/a?b=1 a.b@example.org دوست", "سلام دوست"),
         ("12\n00:00:01,000 --> 00:00:02,500\n<i>سلام</i>{\\an8}", "سلام"),
-        ("<s> سلام </s> <unk>", "s سلام s unk"),
+        ("<s> سلام </s> <unk>", "سلام"),
         ("THERE'S iron", "there's iron"),
     ],
 )
