@@ -68,7 +68,9 @@ def numbered_rows(path: PathLike, lines: Lines, column: int, has_tabs: bool) -> 
         raise InputError(f"{path}: has {width} column(s); choose from column=1 to column={width}")
     rows = [_split(line, separator) for _, line in head]
     start = next(at for at, row in enumerate(rows) if len(row) == width)
-    start += width > 1 and sum(map(bool, rows[start])) == 1 and _is_header(rows[start + 1 :])
+    filled = next((at for at, row in enumerate(rows) if sum(map(bool, row)) > 1), 0)
+    if filled > start and _is_header(rows[filled:]):  # A spreadsheet pads a title with separators.
+        start = filled
     header = rows[start] if _is_header(rows[start:]) else []
     if skipped := start + bool(header):
         _log.warning("%s: took %d line(s) at the top for a header, not for text", path, skipped)
