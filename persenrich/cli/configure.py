@@ -1,7 +1,7 @@
 """From overrides to typed settings, with Hydra's errors put in one line each."""
 
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from difflib import get_close_matches
@@ -22,7 +22,6 @@ from persenrich.cli.help import CONF, config_name
 from persenrich.cli.overrides import Override
 
 C = TypeVar("C")
-T = TypeVar("T")
 
 # We keep our own logs and configs, so a launched job needs none of Hydra's.
 _QUIET_HYDRA = (
@@ -41,14 +40,6 @@ class Job(Generic[C]):
     resolved: dict[str, Any]  # the same as plain values, to be stored with results
     choices: dict[str, str]  # the option chosen in each group
     varied: dict[str, str] = field(default_factory=dict)  # its values of the swept keys
-    shared: dict[str, Any] = field(default_factory=dict)  # by the jobs that run in one process
-
-    def once(self, keys: Sequence[str], load: Callable[[], T], *more: object) -> T:
-        """`load()`, unless an earlier job with the same values of `keys` has done it."""
-        name = repr([(key, getattr(self.config, key)) for key in keys] + [*more])
-        if name not in self.shared:
-            self.shared[name] = load()
-        return cast(T, self.shared[name])
 
 
 class Composer:

@@ -72,10 +72,9 @@ def _plan(composer: Composer, choices: Choices) -> tuple[DictConfig, list[Job[An
         choices = {**parse_arguments(f"{key}={params[key]}" for key in params), **choices}
     swept = {key for key, values in choices.items() if len(values) > 1}
     jobs = []
-    shared: dict[str, Any] = {}
     for overrides in _overrides_of_jobs(composer, choices):
         varied = {override.key: override.value for override in overrides if override.key in swept}
-        jobs.append(replace(composer.job(overrides), varied=varied, shared=shared))
+        jobs.append(replace(composer.job(overrides), varied=varied))
     return first, jobs
 
 

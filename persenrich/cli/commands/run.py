@@ -1,6 +1,5 @@
 import time
 from dataclasses import dataclass, replace
-from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -22,21 +21,6 @@ from persenrich.experiment.results import BASELINE
 WRITES_FOLDER = True
 
 _DATA_KEYS = ("corpus", "text", "speech", "speech_dev", "dev", "mix")
-# A sweep's jobs read their data once, unless they differ in one of these.
-_CORPUS_KEYS = ("corpus", "encoding", "column", "format", "normalized", "cache")
-_EVALUATION_KEYS = (
-    *(
-        "text",
-        "text_encoding",
-        "text_column",
-        "text_format",
-        "normalized",
-        "speech",
-        "speech_dev",
-        "nbest",
-    ),
-    *("acoustic", "decoder", "half_space", "hotwords", "cache", "parallel"),
-)
 _DEMO = Path(__file__).parents[2] / "data" / "demo"
 
 
@@ -81,10 +65,8 @@ def run(job: Job[Config]) -> list[dict[str, Any]]:
     if model is None and config.corpus:
         name, model = BASELINE, replace(config, lm=Baseline()).language_model()
     if model:
-        own = model.corpus
-        model = replace(model, corpus=job.once(_CORPUS_KEYS, lambda: own, own and own.persian))
         model.check()
-    evaluation = job.once(_EVALUATION_KEYS, partial(_evaluation, config))
+    evaluation = _evaluation(config)
     if recognizer := evaluation.recognizer:
         # One hash for each set's audio, transcripts and acoustic model.
         origin["speech"] = {name: each.key for name, each in recognizer.sets.items()}

@@ -111,7 +111,7 @@ def test_each_corpus_of_a_sweep_has_its_own_baseline(cli):
         assert float(own["perplexity_ratio"]) == pytest.approx(ratio, rel=1e-4)
 
 
-def test_jobs_share_their_data_only_where_their_settings_agree(cli, speech):
+def test_a_job_of_a_sweep_gives_what_it_gives_alone(cli, speech):
     command = f"run corpus=formal.txt lm=baseline {speech()}"
     cli(command, "-m speech=test.jsonl,dev.jsonl decoder.alpha=0,1 out=swept")
     cli(command, "speech=dev.jsonl decoder.alpha=1 out=alone")
