@@ -19,6 +19,7 @@ _FINE, _NO_NUMBER, _POSITIVE, _TOO_FEW, _UNLISTED, _TOO_MANY = range(len(PROBLEM
 _PLUS, _MINUS, _POINT, _ZERO, _NINE, _E = b"+-.09e"
 _LOWER_CASE = 0x20
 _INFINITY = np.frombuffer(b"infinity", np.uint8)
+_MAX_EXPONENT = 200.0
 _ROUNDING = 1e-4  # Some toolkits write a probability of one as slightly more.
 
 
@@ -50,10 +51,10 @@ def parse_lines(
             if data[at] != NEWLINE:
                 backoff, at = _parse_number(data, at)
                 at = _skip_blanks(data, at)
-                if data[at] != NEWLINE or not backoff <= -LOG_ZERO:
+                if data[at] != NEWLINE or not backoff < np.inf:
                     return size, line, _TOO_MANY
             numbers[line, 0] = min(max(log_prob, LOG_ZERO), 0.0)
-            numbers[line, 1] = max(backoff, LOG_ZERO)
+            numbers[line, 1] = min(max(backoff, LOG_ZERO), -LOG_ZERO)
             rows[size, -1] = first_line + line
             size += 1
         at += 1
@@ -109,5 +110,5 @@ def _parse_number(data: Bytes, at: int) -> tuple[float, int]:
         while _ZERO <= data[at] <= _NINE:
             exponent = 10 * exponent + (data[at] - _ZERO)
             at += 1
-        scale *= step**exponent if at > start else np.nan
+        scale *= step ** min(exponent, _MAX_EXPONENT) if at > start else np.nan
     return sign * value / scale if is_space(data[at]) else np.nan, at

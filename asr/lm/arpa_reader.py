@@ -1,18 +1,20 @@
 """Reading ARPA files, ours and other toolkits'."""
 
+import logging
 from collections.abc import Iterator, Set
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from asr.io.files import PathLike, open_binary
+from asr.io.files import PathLike
 from asr.lm.arpa_lines import PROBLEMS, keep_wanted, parse_lines
-from asr.lm.arpa_sections import Piece, damaged, open_sections
+from asr.lm.arpa_sections import Piece, damaged, open_arpa, open_sections
 from asr.lm.table import (
     BEGIN,
     LOG_ZERO,
     SPECIAL_WORDS,
+    UNKNOWN,
     Flags,
     Floats,
     Ints,
@@ -25,6 +27,8 @@ from asr.lm.word_index import WordIndex, index_words
 from asr.lm.workspace import DEFAULT_MEMORY, Workspace
 from asr.runtime.jit import kernel
 from asr.runtime.progress import track
+
+_log = logging.getLogger(__name__)
 
 
 class _Parsed(NamedTuple):
@@ -45,7 +49,7 @@ def read_arpa(
     With `only_words` it is just the part that scores text of those words, which is quicker to read.
     """
     space = Workspace(memory)
-    with open_binary(path) as stream:
+    with open_arpa(path) as stream:
         counts, words, pieces = open_sections(path, stream)
         wanted = np.array([True, *(only_words is None or word in only_words for word in words)])
         wanted[: 1 + len(SPECIAL_WORDS)] = True
@@ -61,7 +65,6 @@ def read_arpa(
         if declared != got:
             raise damaged(path, line, f"the header promises {declared} {order}-grams, not {got}")
 
-    words = [*SPECIAL_WORDS, *words[len(SPECIAL_WORDS) :]]
     trie = build_trie(runs.copy(), words, len(counts), space)
     if missing := list(_missing_suffixes(trie.model, space)):
         trie = build_trie(runs + missing, words, len(counts), space)
@@ -76,13 +79,13 @@ def read_arpa(
 
 def read_arpa_counts(path: PathLike) -> list[int]:
     """The n-grams of each order, as the header gives them."""
-    with open_binary(path) as stream:
+    with open_arpa(path) as stream:
         return open_sections(path, stream)[0]
 
 
 def read_arpa_words(path: PathLike) -> list[str]:
     """The vocabulary, from the head of the file alone."""
-    with open_binary(path) as stream:
+    with open_arpa(path) as stream:
         return open_sections(path, stream)[1][len(SPECIAL_WORDS) :]
 
 
@@ -121,9 +124,8 @@ def _set_numbers(path: PathLike, trie: Trie, by_line: Floats, space: Workspace) 
     table = model.table
     table.log_prob[model.nodes(1)] = LOG_ZERO
     table.log_prob[model.nodes(1).stop :] = np.nan
-    for row in space.run(_fill_numbers, slice(0, len(nodes)), nodes, lines, by_line, table):
-        if row:
-            raise damaged(path, lines[row], f"the n-gram of line {lines[row - 1]} is listed again")
+    if repeats := sum(space.run(_fill_numbers, slice(0, len(nodes)), nodes, lines, by_line, table)):
+        _log.info("%s: %d lines repeat an n-gram, and are read as KenLM reads them", path, repeats)
     if table.log_prob[BEGIN + 1] == 0:  # As lmplz writes it, though <s> is never predicted.
         table.log_prob[BEGIN + 1] = LOG_ZERO
     for order in range(1, model.order):
@@ -134,17 +136,22 @@ def _set_numbers(path: PathLike, trie: Trie, by_line: Floats, space: Workspace) 
 def _fill_numbers(
     start: int, stop: int, nodes: Ints, lines: Ints, by_line: Floats, table: NgramTable
 ) -> int:
-    """Returns the first row that repeats the one before it, or 0."""
+    """Returns how many rows repeat an n-gram. As in KenLM the first stands, but the last <unk>."""
+    repeats = 0
     for row in range(start, stop):
         node = nodes[row]
         if lines[row] == 0:
             continue
-        if row > 0 and node == nodes[row - 1]:
-            return row
+        is_repeat = row > 0 and node == nodes[row - 1]
+        repeats += is_repeat
+        if node == UNKNOWN + 1:
+            is_repeat = row + 1 < len(nodes) and node == nodes[row + 1]
+        if is_repeat:
+            continue
         table.log_prob[node] = by_line[lines[row], 0]
         if node < len(table.backoff):
             table.backoff[node] = by_line[lines[row], 1]
-    return 0
+    return repeats
 
 
 @kernel

@@ -2,14 +2,18 @@
 
 import codecs
 import re
+import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
 from itertools import chain
+from lzma import LZMAError
 from typing import IO, NamedTuple
 
 import numpy as np
 
 from asr.errors import InputError
-from asr.io.files import PathLike
+from asr.io.files import PathLike, open_binary
 from asr.lm.table import (
     SPECIAL_WORDS,
 )
@@ -17,7 +21,11 @@ from asr.lm.word_index import NEWLINE, read_blocks
 
 _MAX_ORDER = 20
 _DATA_LINE = re.compile(rb"^[ \t]*\\data\\[ \t\r]*\n", re.MULTILINE | re.IGNORECASE)
-_COUNT_LINE = re.compile(rb"\s*ngram\s+(\d{1,12})\s*=\s*(\d{1,18})\s*", re.IGNORECASE)
+_COUNT_LINE = re.compile(rb"\s*ngram\s+\+?(\d{1,12})\s*=\s*\+?(\d{1,18})(?!\d).*", re.IGNORECASE)
+_PACKED = {b"\x1f\x8b": "gzip", b"BZh": "bz2", b"\xfd7zXZ\0": "lzma"}
+_FEED_IN_WORD = re.compile(rb"(?<=[^\n\v\f])[\v\f]+|[\v\f]+(?=\S)")
+_ESCAPED = re.compile(r"\\x[89a-f]")
+_CAPITAL_UNKNOWN = re.compile(rb"(?<!\S)<UNK>(?!\S)")
 _SECOND_FIELD = re.compile(rb"^[^\S\n]*+\S++[^\S\n]++(\S+).*", re.MULTILINE)
 
 
@@ -34,6 +42,24 @@ def damaged(path: PathLike, line: int, cause: str) -> InputError:
     return InputError(f"{path}, line {line}: {cause}; write or copy this ARPA file again")
 
 
+@contextmanager
+def open_arpa(path: PathLike) -> Iterator[IO[bytes]]:
+    """KenLM knows a compressed file by its first bytes, whatever its name."""
+    with open_binary(path) as stream:
+        start = stream.peek(8) if hasattr(stream, "peek") else b""
+        library = next((name for magic, name in _PACKED.items() if start.startswith(magic)), None)
+        if library is None:
+            yield stream
+            return
+        try:
+            with import_module(library).open(stream) as unpacked:
+                yield unpacked
+        except (EOFError, LZMAError, zlib.error, OSError) as error:
+            if getattr(error, "errno", None):
+                raise
+            raise InputError(f"{path}: damaged archive ({error}); copy or pack it again") from None
+
+
 def open_sections(
     path: PathLike, stream: IO[bytes]
 ) -> tuple[list[int], list[str], Iterator[Piece]]:
@@ -45,17 +71,32 @@ def open_sections(
         if piece.order > 1:
             break
     counts = _parse_header(path, [piece for piece in head if piece.order == 0])
-    words = _list_words(path, [piece for piece in head if piece.order == 1])
-    body = chain((piece for piece in head if piece.order > 0), pieces)
+    unigrams = b"".join(piece.text for piece in head if piece.order == 1)
+    plain = _plain(unigrams)
+    fields = map(bytes.decode, _SECOND_FIELD.findall(plain))
+    words = list(dict.fromkeys(chain(SPECIAL_WORDS, fields)))
+    body: Iterator[Piece] = chain((piece for piece in head if piece.order > 0), pieces)
+    if plain == unigrams:  # Any other odd word is not among the unigrams.
+        body = (piece._replace(text=_lower_unknown(piece.text)) for piece in body)
+    elif 2 * sum(bool(_ESCAPED.search(word)) for word in words) > len(words):
+        line = next(piece.first_line for piece in head if piece.order == 1)
+        raise InputError(f"{path}, line {line} on: most words are not UTF-8; convert it with iconv")
+    else:
+        body = (piece._replace(text=_plain(piece.text)) for piece in body)
     return counts, words, _check_orders(path, body, len(counts))
 
 
 def _split_sections(path: PathLike, stream: IO[bytes]) -> Iterator[Piece]:
     blocks = read_blocks(stream)
     first = next(blocks, b"").removeprefix(codecs.BOM_UTF8)
-    if not (data := _DATA_LINE.search(first)):
-        raise InputError(f"{path}, line 1: no \\data\\ line follows; give an ARPA file in UTF-8")
-    order, line = 0, first.count(b"\n", 0, data.end()) + 1
+    order, line = 0, 1
+    while not (data := _DATA_LINE.search(first)):
+        if not first.startswith(b"#"):  # Only comments may go on for so long.
+            raise InputError(
+                f"{path}, line 1: no \\data\\ line follows; give an ARPA file in UTF-8"
+            )
+        line, first = line + first.count(b"\n"), next(blocks, b"")
+    line += first.count(b"\n", 0, data.end())
     for block in chain([first[data.end() :]], blocks):
         for text, heading in _split_at_headings(block):
             lines = np.count_nonzero(np.frombuffer(text, np.uint8) == NEWLINE)
@@ -113,13 +154,13 @@ def _parse_header(path: PathLike, pieces: list[Piece]) -> list[int]:
     return counts
 
 
-def _list_words(path: PathLike, pieces: list[Piece]) -> list[str]:
-    """The unigrams' words as the file spells them, special ones first."""
-    fields = (word for piece in pieces for word in _SECOND_FIELD.findall(piece.text))
-    try:
-        words = dict.fromkeys(map(bytes.decode, fields))
-    except UnicodeDecodeError as error:
-        number = next(number for number, line in _filled_lines(pieces) if error.object in line)
-        raise InputError(f"{path}, line {number}: not UTF-8; convert it with iconv") from None
-    unknown = "<UNK>" if "<UNK>" in words and "<unk>" not in words else "<unk>"
-    return list({**dict.fromkeys([unknown, *SPECIAL_WORDS[1:]]), **words})
+def _lower_unknown(text: bytes) -> bytes:
+    return _CAPITAL_UNKNOWN.sub(b"<unk>", text) if b"U" in text and b"<UNK>" in text else text
+
+
+def _plain(text: bytes) -> bytes:
+    """With `<UNK>` as `<unk>`, and escapes for the bytes in words that only KenLM would take."""
+    text = _lower_unknown(text)
+    if b"\v" in text or b"\f" in text:
+        text = _FEED_IN_WORD.sub(lambda feeds: feeds[0].decode().encode("unicode_escape"), text)
+    return text.decode(errors="backslashreplace").encode()

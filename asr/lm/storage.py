@@ -2,6 +2,7 @@
 
 import mmap
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -12,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from asr.errors import InputError
-from asr.io.files import PathLike, open_binary, read_lines
+from asr.io.files import PathLike, format_suffix, open_binary, read_lines
 from asr.io.outputs import atomic_path, write_text
 from asr.lm.archive import read_archive, write_archive
 from asr.lm.arpa_reader import read_arpa, read_arpa_counts, read_arpa_words
@@ -24,6 +25,7 @@ _FORMAT_VERSION = 1
 _KIND = "an n-gram model"
 _KENLM_MAGIC, _ZIP_MAGIC = b"mmap lm ", b"PK\3\4"
 _BINARY_LAYOUTS = {".bin": "probing", ".binary": "probing", ".klm": "probing", ".trie": "trie"}
+_ARPA_SUFFIX = re.compile(r"(\.(arpa?|lm|txt|v?\d+|\d-?g(rams?)?))?")
 _BUILT_PROGRAMS = Path(__file__).resolve().parents[2] / ".tools" / "bin"
 
 
@@ -31,8 +33,9 @@ def write_model(model: NgramModel, path: PathLike) -> None:
     """Write the kind of file that the name says, all or nothing.
 
     `.npz` is the quickest to read back. `.bin`, `.binary`, `.klm` and `.trie` are KenLM binaries,
-    which get a word list beside them. Anything else is ARPA.
+    which get a word list beside them. `.arpa`, `.lm`, `.txt` and a name with no suffix are ARPA.
     """
+    check_writable(path)
     suffix = Path(path).suffix.lower()
     if suffix == ".npz":
         arrays = {"counts": np.array(model.counts), **model.table._asdict()}
@@ -45,8 +48,14 @@ def write_model(model: NgramModel, path: PathLike) -> None:
 
 def check_writable(path: PathLike) -> None:
     """Refuse now, and not after long work, a kind of file that `write_model` cannot write."""
-    if Path(path).suffix.lower() in _BINARY_LAYOUTS:
+    suffix = Path(path).suffix.lower()
+    if suffix in _BINARY_LAYOUTS:
         find_program("build_binary")
+    elif suffix != ".npz" and not _ARPA_SUFFIX.fullmatch(format_suffix(path)):
+        raise InputError(
+            f"{path}: cannot write a model of that kind; end the name in .arpa (which may be "
+            f"compressed, as .arpa.gz), .npz, or KenLM's {', '.join(_BINARY_LAYOUTS)}"
+        )
 
 
 def read_model(
@@ -89,17 +98,18 @@ def load_kenlm(path: PathLike) -> Any:
     config.show_progress = False
     config.arpa_complain = kenlm.ARPALoadComplain.NONE
     is_binary = is_kenlm_binary(path)
-    if not is_binary and Path(path).is_file():
-        read_counts(path)  # KenLM would take minutes and gigabytes over a large file of other text.
-    try:
-        return kenlm.Model(os.fsencode(path), config)
-    except (OSError, UnicodeError) as error:  # The second comes from quoting bytes in the first.
-        if is_binary:
-            raise InputError(
-                f"{path}: KenLM cannot load this binary ({_one_line(str(error))}); "
-                "copy it again, or give its ARPA file"
-            ) from None
-    # Our reader names the line at fault, or else takes what KenLM will not, such as a preamble.
+    if not _starts_with(path, _ZIP_MAGIC):
+        if not is_binary and Path(path).is_file():
+            read_counts(path)  # KenLM would take minutes and gigabytes over a large other text.
+        try:
+            return kenlm.Model(os.fsencode(path), config)
+        except (OSError, UnicodeError) as error:  # The second, from quoting bytes in the first.
+            if is_binary:
+                raise InputError(
+                    f"{path}: KenLM cannot load this binary ({_one_line(str(error))}); "
+                    "copy it again, or give its ARPA file"
+                ) from None
+    # Our reader names the line at fault, or else takes what KenLM will not: an npz, or a preamble.
     model = read_model(path)
     _check_order(model, path)
     with tempfile.TemporaryDirectory() as folder:

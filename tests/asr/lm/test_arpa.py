@@ -1,7 +1,10 @@
+import gzip
+import itertools
 import os
 import tempfile
 from pathlib import Path
 
+import kenlm
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -137,7 +140,6 @@ def test_other_spellings_give_the_same_model_and_load_in_kenlm(tmp_path, text):
         ("-0.4\ta b\\c", "-0.4\ta", "line 15: too few words"),
         ("-0.4\ta b\\c", "-0.4\ta a a", "line 15: too many words"),
         ("-0.4\ta b\\c", "-0.4\ta z", "line 15: a word is not among the unigrams"),
-        ("-0.4\ta b\\c", "-0.4\t<s> a", "line 15: the n-gram of line 14 is listed again"),
         ("ngram 2=3", "ngram 2=4", "line 18: the header promises 4 2-grams, not 3"),
         ("ngram 2=3", "ngram 2=99999999999999", "line 18: the header promises"),
         ("ngram 2=3", "ngram two", "line 4: expected ngram 2=COUNT"),
@@ -214,3 +216,63 @@ def test_the_part_for_some_words_scores_their_text_as_the_whole_does(tmp_path_fa
     assert lm.measure_perplexity(part, text) == lm.measure_perplexity(whole, text)
     assert (part.size < whole.size) != words.issuperset("abcde")
     assert lm.read_counts(path) == list(whole.counts)
+
+
+# KenLM has no room for the missing suffix of a trigram in so small a model.
+WHOLE = SRILM.replace("<s> a a", "a b\\c </s>")
+
+
+def with_lines(order, *lines, text=None):
+    """That model with more lines at the end of one section."""
+    text, count = text or WHOLE.encode(), [4, 3, 2][order - 1]
+    text = text.replace(b"%d=%d" % (order, count), b"%d=%d" % (order, count + len(lines)))
+    end = text.index(b"\n\n", text.index(b"%d-grams" % order))
+    return text[:end] + b"".join(b"\n" + line for line in lines) + text[end:]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        with_lines(1, b"-3\t</s>\t-1", b"-2\ta\t-2"),
+        with_lines(2, b"-1.4\ta b\\c\t-1"),
+        with_lines(3, b"-3\t<s> a b\\c"),
+        with_lines(1, b"-3\t<unk>\t-1", b"-2\t<UNK>\t-0.5", b"-4\t<unk>"),
+        with_lines(2, b"-1\t<UNK> a", text=with_lines(1, b"-3\t<unk>")),
+        with_lines(2, b"-1\t<unk> a", text=with_lines(1, b"-3\t<UNK>")),
+        with_lines(2, b"-1\t\xd8 a", text=with_lines(1, b"-3\t\xd8\t-1", b"-3\t\xff\0")),
+        with_lines(1, b"-3\tx\vy\t-1", b"-3\t\f", b"-3\ta\xc2\xa0a", b"-3\t#", b"-3\t\\end\\"),
+        with_lines(1, b"-inf\tx\t-0", b"-1e-999\ty\t120", b"0e999\tz"),
+        b"# made by hand\n#\\data\\\n" + WHOLE.encode(),
+        WHOLE.replace("1=4", "1=+4 words").encode(),
+        WHOLE.replace("3=2", "3=2\nngram 4=0").replace("\\end", "\\4-grams:\n\n\\end").encode(),
+        WHOLE.replace("<s> a b\\c", "<s>\ta  b\\c\t0").encode(),
+        gzip.compress(WHOLE.encode()),
+    ],
+    ids=itertools.count(),
+)
+def test_what_kenlm_loads_gets_kenlms_scores(tmp_path, text):
+    ours = read(tmp_path, text)
+    plain = gzip.decompress(text) if text.startswith(b"\x1f") else text
+    (tmp_path / "plain.arpa").write_bytes(plain)
+    theirs = kenlm.Model(str(tmp_path / "plain.arpa"))
+    words = ["a", "b\\c", *(["unlisted"] if b"<unk>" in text else [])]
+    for sentence in itertools.product(words, repeat=3):
+        path = ["<s>", *sentence, "</s>"]
+        expected = [score for score, _, _ in theirs.full_scores(" ".join(sentence))]
+        scores = [ours.log_prob(path[at], path[:at]) for at in range(1, len(path))]
+        assert scores == pytest.approx(expected, abs=1e-5)
+    write_model(ours, tmp_path / "m.npz")
+    assert load_kenlm(tmp_path / "m.npz").score("a a") == pytest.approx(theirs.score("a a"))
+
+
+def test_a_model_in_another_encoding_is_refused(tmp_path):
+    words = ["کتاب", "خانه", "دست", "پا", "سر", "دل"]
+    with pytest.raises(InputError, match="most words are not UTF-8"):
+        read(tmp_path, with_lines(1, *(f"-3\t{word}".encode("cp1256") for word in words)))
+
+
+@pytest.mark.parametrize("name", ["G.fst", "G.carpa", "m.bin.gz", "m.npz.xz", "m.json", "m.7z"])
+def test_the_name_of_another_format_is_refused(trigram, tmp_path, name):
+    with pytest.raises(InputError, match=r"end the name in \.arpa"):
+        write_model(trigram, tmp_path / name)
+    assert not list(tmp_path.iterdir())
