@@ -7,11 +7,13 @@ from typing import NamedTuple
 
 from asr.errors import InputError
 from asr.io.files import read_lines
-from persenrich.text import normalize
+from persenrich.text import ZWNJ, normalize
 from persenrich.text.letters import fold_letters
 
 _COLUMNS = "past stem, present stem, prefix, non-verbal element, preposition, frame"
 _SLOT = re.compile(r"(\()?\s*([^\s\[\]()،,<>]+)\s*(?:\[([^\]]*)\])?")
+_FRAME = re.compile(r"<.*|\(?\s*(فا|مف|مس|مق|تم|بند).*")  # A few of PerVallex's lack their <>.
+_HEADER = "بن ماضی"
 _OBJECT, _PREPOSITIONAL = "مف", "مفح"
 _MAX_TITLE_LINES = 3
 
@@ -46,15 +48,28 @@ def read_valency(path: str) -> dict[str, list[Entry]]:
     return _read(path, file.stat().st_mtime_ns if file.exists() else 0)
 
 
+def _cells(line: str) -> list[str]:
+    """A line's cells, less the empty ones that stray tabs make. Some copies have only spaces."""
+    cells = [cell.strip().strip('"') for cell in line.strip().split("\t")]
+    if len(cells) == 1:
+        return line.split(maxsplit=5)
+    is_in_place = len(cells) >= 6 and _FRAME.fullmatch(cells[5])
+    filled = [cell for cell in cells if cell]
+    if is_in_place or len(filled) < 6:
+        return cells if filled else []
+    # A stray dash may stand before the frame, too.
+    return [*filled[:5], *(cell for cell in filled[5:] if cell != "-")]
+
+
 @lru_cache(maxsize=2)
 def _read(path: str, _version: int) -> dict[str, list[Entry]]:
     entries: dict[str, list[Entry]] = {}
     titles = 0
     for number, line in enumerate(read_lines(path), 1):
-        cells = [cell.strip().strip('"') for cell in line.strip().split("\t")]
-        if not any(cells):
+        cells = _cells(fold_letters(line))
+        if not cells or normalize(cells[0]).replace(ZWNJ, " ").startswith(_HEADER):
             continue
-        if len(cells) < 6 or not re.fullmatch("<.*>", fold_letters(cells[5])):
+        if len(cells) < 6 or not _FRAME.fullmatch(cells[5]):
             titles += 1
             if not entries and titles <= _MAX_TITLE_LINES and "<" not in line:
                 continue
@@ -62,7 +77,7 @@ def _read(path: str, _version: int) -> dict[str, list[Entry]]:
         past, _, prefix, element, preposition = map(normalize, cells[:5])
         slots = tuple(
             Slot(kind, frozenset(normalize(markers).split()), bool(bracket))
-            for bracket, kind, markers in _SLOT.findall(fold_letters(cells[5]))
+            for bracket, kind, markers in _SLOT.findall(cells[5])
         )
         entry = Entry(tuple(f"{preposition} {element}".split()), slots)
         entries.setdefault(prefix + past, []).append(entry)

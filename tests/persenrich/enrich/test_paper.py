@@ -52,6 +52,9 @@ def test_no_sentence_explodes(tree):
     assert len(variants) == 10
 
 
+HEADER = "بن ماضي\tبن مضارع\tپيشوند\tفعليار\tحرف اضافه\t<ساخت>"
+
+
 def lexicon(tmp_path, *rows):
     path = tmp_path / "PerVallex.txt"
     path.write_bytes(("\ufeff" + "\r\n".join(rows)).encode())
@@ -66,10 +69,14 @@ def lexicon(tmp_path, *rows):
         ("<فا،مف[را+/-]،(مفح[با])>", 6),
         ("<فا،مف[را+/-]،مفح[با]>", 1),
         ("<فا>", 1),
+        ("فا،مف[را+/-]", 6),
+        ("فا،مف[را+/-]،مفح[با]>", 1),
+        ("\t<فا،مف[را+/-]>\t\t-", 6),
+        ("-\t<فا>", 1),
     ],
 )
 def test_a_clause_is_permuted_only_if_it_fits_a_frame(tmp_path, tree, frame, orders):
-    recipe = lexicon(tmp_path, "past\tpresent", f"ديد\tبين\t-\t-\t-\t{frame}", "")
+    recipe = lexicon(tmp_path, "past\tpresent", HEADER, f"ديد\tبين\t-\t-\t-\t{frame}", "")
     assert len(texts(tree(SAW), recipe)[0]) == orders
 
 
