@@ -183,7 +183,7 @@ def main() -> None:
         exact = build(lm, engine="fast", exact=True)
         print(f"{lm}: {exact.model.size:,} n-grams; {sum(map(len, clips)):,} frames")
         with tempfile.TemporaryDirectory() as folder:
-            export_decoder(folder, model.labels, lm, respell=join_halves)
+            export_decoder(folder, model.labels, lm, respell=join_halves, half_space="join")
             if options.only != "equal-wer":
                 same_settings(exact, Path(folder), clips, options.beams)
             if options.only != "same-settings" and find_spec("flashlight"):

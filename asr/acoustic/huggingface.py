@@ -4,6 +4,7 @@ import math
 from pathlib import Path
 from typing import Any
 
+from asr.acoustic.columns import find_blank
 from asr.acoustic.hub import find_model, model_revision
 from asr.acoustic.model import Network, NeuralModel
 from asr.acoustic.settings import AcousticSettings
@@ -72,8 +73,8 @@ class HuggingFaceModel(NeuralModel):
         tokens |= {index: token for token, index in vocabulary.items()}
         labels = [tokens.get(index, "<unk>") for index in range(columns)]
         # Decoding follows the tokenizer, and some converted models' configs disagree with it.
-        pad = _token(tokenizer, "pad_token") or "<pad>"
-        blank = labels.index(pad) if pad in labels else blank
+        named = find_blank(labels, _token(tokenizer, "pad_token"))
+        blank = blank if named is None else named
         if blank not in range(columns):
             raise InputError(f"{name}: its blank is unknown; set pad_token_id in config.json")
         labels[blank] = ""

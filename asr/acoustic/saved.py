@@ -7,8 +7,16 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 
 import numpy as np
+from numpy.typing import NDArray
 
 from asr.acoustic.cache import LazyEmissions
+from asr.acoustic.columns import (
+    check_blank,
+    find_blank,
+    is_special,
+    may_omit_blank,
+    probabilities_of,
+)
 from asr.acoustic.keys import clip_keys
 from asr.acoustic.model import AcousticModel
 from asr.acoustic.windows import Emissions
@@ -21,10 +29,12 @@ from asr.runtime.digests import digest_of
 
 LABEL_FILES = ("labels.json", "labels.txt", "vocab.json", "tokens.txt", "vocab.txt")
 
-_BLANK_NAMES = ("", "<blank>", "<blk>", "<pad>", "[pad]")
 _AUDIO_SUFFIX = re.compile(f"({'|'.join(map(re.escape, AUDIO_SUFFIXES))})(?=@|$)", re.IGNORECASE)
 _NUMBERED = re.compile(r"(\S*)[ \t]+([0-9]{1,9})\s*")
-_SPECIAL = re.compile(r"<.+>|\[.+\]|#[0-9]+")
+_KALDI_MARK = re.compile(r"#[0-9]+")
+_SEPARATORS = ("|", " ")
+_LONGEST_WORD = 20
+_MOST_LETTERS = 200  # A larger alphabet is of pieces, or of a script that writes no spaces.
 _USUAL_FRAME: Seconds = 0.02
 _FLOOR = -1e4  # In place of log 0, which decoders cannot subtract from itself.
 
@@ -33,7 +43,7 @@ class SavedEmissions(AcousticModel):
     """`blank` is the blank's column, from the end if negative.
 
     Without it, the blank is the last column if the list is one label short, as NeMo's are, or else
-    the one label named "", <blank>, <blk>, <pad> or [PAD].
+    the label named "", <blank>, <blk>, <pad> or [PAD].
     """
 
     def __init__(
@@ -47,7 +57,10 @@ class SavedEmissions(AcousticModel):
         if sample is None or listing is None:
             raise InputError(f"{folder}: give a folder with labels.json and a .npy file a clip")
         labels, saved_frame = _read_labels(listing)
-        self.labels = _place_blank(listing, labels, _read_matrix(sample).shape[1], blank)
+        self._listing = listing
+        self.labels, self._blank = _place_blank(
+            listing, labels, _read_matrix(sample).shape[1], blank
+        )
         self.frame_seconds = saved_frame if frame_seconds is None else frame_seconds
         if not isinstance(self.frame_seconds, int | float) or not 0 < self.frame_seconds <= 1:
             raise InputError(f"frame_seconds={self.frame_seconds}: give seconds, such as 0.04")
@@ -59,15 +72,35 @@ class SavedEmissions(AcousticModel):
     def emissions_for(
         self, utterances: Sequence[Utterance], cache: PathLike | None = None
     ) -> Sequence[Emissions]:
-        read = partial(_read_emissions, columns=len(self.labels))
-        files, faults = self._files(utterances), []
+        read = partial(_read_emissions, columns=len(self.labels), blank=self._blank)
+        files, faults, paths = self._files(utterances), [], []
         for file in files:
             try:
-                read(file)
+                paths.append(read(file).argmax(axis=1))
             except InputError as error:
                 faults.append(str(error))
         refuse_clips(faults)
+        try:
+            if paths:
+                check_blank(self.labels, self._blank, np.concatenate(paths))
+            self._check_separator(paths)
+        except InputError as error:
+            raise InputError(f"{self._listing}: {error}") from None
         return LazyEmissions(files, read)
+
+    def _check_separator(self, paths: list[NDArray[np.intp]]) -> None:
+        """Labels may be shifted although the blank is in its place. Then no word ever ends."""
+        separators = [at for at, label in enumerate(self.labels) if label in _SEPARATORS]
+        if len(self.labels) > _MOST_LETTERS or any(label[:1] == "▁" for label in self.labels):
+            return
+        if not separators or any(np.isin(path, separators).any() for path in paths):
+            return
+        after_blank = ((path[:-1] == self._blank) & (path[1:] != self._blank) for path in paths)
+        if any(letters.sum() > _LONGEST_WORD for letters in after_blank):
+            raise InputError(
+                f"the labels do not fit the emissions: the word separator, in column "
+                f"{separators[0]}, is never heard; list the labels in the columns' order"
+            )
 
     def _files(self, utterances: Sequence[Utterance]) -> list[Path]:
         files, faults = [], []
@@ -134,24 +167,23 @@ def _read_labels(path: Path) -> tuple[list[str], Seconds]:
     return listing, frame
 
 
-def _place_blank(path: Path, labels: list[str], columns: int, blank: int | None) -> list[str]:
+def _place_blank(
+    path: Path, labels: list[str], columns: int, blank: int | None
+) -> tuple[list[str], int]:
+    """One label for each column, and the blank's column, whose label is ""."""
     if blank is not None and not -columns <= blank < columns:
         raise InputError(f"blank={blank}: the emissions have columns 0 to {columns - 1}")
-    named = [index for index, label in enumerate(labels) if label.lower() in _BLANK_NAMES]
-    if len(labels) == columns - 1 and (blank is not None or "" not in labels):
+    if len(labels) == columns - 1 and may_omit_blank(labels):
         column = columns - 1 if blank is None else blank % columns
-        return [*labels[:column], "", *labels[column:]]
+        return [*labels[:column], "", *labels[column:]], column
     # Tokenizers add marks such as <s> after the last column.
-    if len(labels) < columns or not all(map(_SPECIAL.fullmatch, labels[columns:])):
+    are_marks = all(is_special(each) or _KALDI_MARK.fullmatch(each) for each in labels[columns:])
+    named = find_blank(labels) if blank is None else blank % columns
+    if len(labels) < columns or not are_marks or (named or 0) >= columns:
         raise InputError(f"{path}: {len(labels)} labels for {columns} columns; give one for each")
-    if blank is None:
-        named = [index for index in named if not labels[index]] or named
-        if len(named) != 1 or named[0] >= columns:
-            raise InputError(f"{path}: cannot tell the blank; give its column, such as blank=0")
-        blank = named[0]
-    labels = labels[:columns]
-    labels[blank] = ""
-    return labels
+    if named is None:
+        raise InputError(f"{path}: cannot tell the blank; give its column, such as blank=0")
+    return [*labels[:named], "", *labels[named + 1 : columns]], named
 
 
 def _read_matrix(path: Path) -> Emissions:
@@ -166,15 +198,13 @@ def _read_matrix(path: Path) -> Emissions:
     return np.array(matrix, np.float32)
 
 
-def _read_emissions(path: Path, columns: int) -> Emissions:
+def _read_emissions(path: Path, columns: int, blank: int) -> Emissions:
     matrix = _read_matrix(path)
     if matrix.shape[1] != columns:
         raise InputError(f"{path}: has shape {matrix.shape}; save it as (frames, {columns})")
-    if not np.isfinite(matrix.max(axis=1)).all():
-        raise InputError(f"{path}: has NaN or infinite frames; compute it again")
-    if (matrix >= 0).all() and np.allclose(matrix.sum(axis=1), 1, atol=0.01):  # Probabilities.
-        with np.errstate(divide="ignore"):
-            matrix = np.log(matrix)
-    matrix -= matrix.max(axis=1, keepdims=True)
-    matrix -= np.log(np.exp(matrix).sum(axis=1, keepdims=True))
-    return np.maximum(matrix, _FLOOR)
+    try:
+        probabilities = probabilities_of(matrix, blank)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    with np.errstate(divide="ignore"):
+        return np.maximum(np.log(probabilities), _FLOOR)

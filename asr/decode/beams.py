@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from asr.decode.lexicon import OUTSIDE, ROOT, Lexicon, follow
-from asr.decode.settings import TYPICAL_WORD_LENGTH
+from asr.decode.settings import RAREST_AFTER_GAP, TYPICAL_WORD_LENGTH
 from asr.decode.spelling import BOUNDARY
 from asr.lm.table import END, UNKNOWN, NgramTable, advance
 from asr.runtime.jit import bare_kernel
@@ -31,6 +31,8 @@ BEAM = np.dtype(
         ("spelled", np.float32),  # and its log10 probability there.
         ("trail", np.int32),  # The last step that was recorded.
         ("end", np.int32),  # The frame after the last letter.
+        ("advance", np.float32),  # The log10 probability that the flat penalty charges at a gap.
+        ("has_gap", np.bool_),  # Whether the unfinished word went on past a space.
         ("stepped", np.bool_),  # Whether `last` is a step that has yet to be recorded.
     ],
     align=True,
@@ -80,6 +82,14 @@ def add_letter(beam: np.void, letter: int, lexicon: Lexicon, rules: Rules) -> No
 
 
 @bare_kernel
+def cross_gap(beam: np.void, gap: int, lexicon: Lexicon) -> None:
+    """Comes before `gap` is added as a letter, which some known word must allow."""
+    node = lexicon.nodes[follow(lexicon.nodes, beam["node"], gap)]
+    beam["advance"], beam["has_gap"] = max(node["look_ahead"], RAREST_AFTER_GAP), True
+    beam["length"] -= 1
+
+
+@bare_kernel
 def _length_bonus(beam: np.void, rules: Rules) -> float:
     return rules.word_bonus + rules.letter_bonus * float(beam["length"])
 
@@ -96,8 +106,11 @@ def promise(beam: np.void, lexicon: Lexicon, rules: Rules) -> float:
         if known:
             log_prob = max(log_prob, lexicon.nodes[beam["node"]]["look_ahead"])
         score += rules.lm_weight * log_prob + _length_bonus(beam, rules)
-    elif not known:
-        score = rules.unknown_offset * max(1.0, beam["length"] / TYPICAL_WORD_LENGTH)
+    else:
+        if not known:
+            score = rules.unknown_offset * max(1.0, beam["length"] / TYPICAL_WORD_LENGTH)
+        if beam["has_gap"]:
+            score += rules.lm_weight * beam["advance"] + (0.0 if known else rules.unknown_offset)
     return factor(score) if score != 0 else 1.0
 
 
@@ -106,11 +119,11 @@ def word_score(
     beam: np.void, lexicon: Lexicon, table: NgramTable, rules: Rules
 ) -> tuple[float, int]:
     """The weighted score of the unfinished word as it stands, and the model's state after it."""
-    word, score = UNKNOWN, _length_bonus(beam, rules)
+    word, is_hot = UNKNOWN, False
     if beam["node"] != OUTSIDE:
         node = lexicon.nodes[beam["node"]]
-        word = node["word"]
-        score += rules.hotword_weight if node["hotword"] == 1 else 0.0
+        word, is_hot = node["word"], node["hotword"] == 1
+    score = _length_bonus(beam, rules) + (rules.hotword_weight if is_hot else 0.0)
     log_prob, state = advance(table, beam["state"], word)
     if word == UNKNOWN:
         log_prob += rules.unknown_offset
@@ -118,6 +131,8 @@ def word_score(
             # The spelling model takes the place of the unigram; the context's backoffs stay.
             ending = lexicon.spelling.log_prob[beam["context"] * lexicon.spelling.size + BOUNDARY]
             log_prob += beam["spelled"] + ending - table.log_prob[UNKNOWN + 1]
+        elif beam["has_gap"] and not is_hot:  # It will be written as two words.
+            log_prob += rules.unknown_offset + table.log_prob[UNKNOWN + 1]
     return score + rules.lm_weight * log_prob, state
 
 
@@ -132,7 +147,7 @@ def finish_word(beam: np.void, score: float, state: int, rules: Rules) -> None:
     else:
         beam["history"] = scramble(np.uint64(state))
     beam["part"] = beam["length"] = beam["context"] = beam["spelled"] = 0
-    beam["node"] = ROOT
+    beam["node"], beam["has_gap"] = ROOT, False
 
 
 @bare_kernel

@@ -3,7 +3,7 @@
 import secrets
 from abc import ABC, abstractmethod
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from functools import partial
 from typing import Any, NamedTuple, Self
 from weakref import WeakValueDictionary
@@ -11,9 +11,9 @@ from weakref import WeakValueDictionary
 import numpy as np
 from numpy.typing import ArrayLike
 
-from asr.decode.alphabet import Alphabet, Probabilities
+from asr.decode.alphabet import GAP, Alphabet, Probabilities, spelling
 from asr.decode.settings import DecoderSettings, Weights
-from asr.decode.vocabulary import Respell, Vocabulary
+from asr.decode.vocabulary import Respell, Vocabulary, spell_vocabulary
 from asr.errors import InputError
 from asr.io.files import PathLike
 from asr.lm import NgramModel
@@ -110,15 +110,54 @@ class Decoder(ABC):
         """The executor to use when given this one."""
         return executor
 
+    def _learn_words(self, words: Collection[str], log_prob: Callable[[str], float]) -> None:
+        """Fit the alphabet and the language model's words to each other."""
+        labels, lm, respell, hotwords = self.sources
+        if lm is not None:
+            self.alphabet = Alphabet(labels, words)
+        name = "the language model" if isinstance(lm, NgramModel) else str(lm)
+        self.vocabulary = spell_vocabulary(self.alphabet, words, log_prob, hotwords, respell, name)
+
     def _hypothesis(
-        self, spelled: Iterable[str], frames: Iterable[Sequence[int]], acoustic: float, lm: float
+        self,
+        spelled: Iterable[str],
+        frames: Iterable[Sequence[int]],
+        acoustic: float,
+        lm: float,
+        probabilities: Probabilities,
     ) -> Hypothesis:
-        texts = list(map(self.vocabulary.written, spelled))
-        words = [Word(text, start, end) for text, (start, end) in zip(texts, frames, strict=True)]
-        return Hypothesis(" ".join(texts), tuple(words), float(acoustic), float(lm))
+        words: list[Word] = []
+        for each, (start, end) in zip(spelled, frames, strict=True):
+            words += self._words(each, start, end, probabilities)
+        text = " ".join([word.text for word in words])
+        return Hypothesis(text, tuple(words), float(acoustic), float(lm))
+
+    def _words(self, spelled: str, start: int, end: int, heard: Probabilities) -> list[Word]:
+        """One word, unless it went on past a space and then became no known word."""
+        if GAP not in spelled or self.vocabulary.knows(spelled):
+            text = self.vocabulary.written(spelled)
+            return [Word(text, start, end)] if text else []
+        rises = np.diff(heard[start:end, self.alphabet.starts].sum(axis=1))
+        cut = start + 1 + int(np.argsort(-rises)[: spelled.count(GAP)].max(initial=-1))
+        winners = enumerate(heard[start:end].argmax(axis=1).tolist(), start)
+        letters = [frame for frame, column in winners if spelling(self.alphabet.tokens[column])]
+        head_end = max((frame + 1 for frame in letters if frame < cut), default=cut)
+        tail_start = min((frame for frame in letters if frame >= cut), default=cut)
+        head, _, tail = spelled.rpartition(GAP)
+        return self._words(head, start, head_end, heard) + self._words(tail, tail_start, end, heard)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuild, (self._key, type(self), self.sources, self.settings)
+
+
+def distinct(hypotheses: Iterable[Hypothesis], count: int) -> list[Hypothesis]:
+    """The first `count` different texts. One text may have been heard in several spellings."""
+    firsts: dict[str, Hypothesis] = {}
+    for each in hypotheses:
+        firsts.setdefault(each.text, each)
+        if len(firsts) == count:
+            break
+    return list(firsts.values())
 
 
 # A forked worker finds its parent's decoder here. Any other builds its own, and keeps the latest.

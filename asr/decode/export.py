@@ -1,19 +1,27 @@
 """A folder that pyctcdecode loads on its own, with `BeamSearchDecoderCTC.load_from_dir`."""
 
 import json
+import logging
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from asr.decode.alphabet import Alphabet
+from asr.decode.alphabet import GAP, Alphabet, name_bytes
 from asr.decode.build import build_decoder
+from asr.decode.decoder import Decoder
 from asr.decode.settings import DecoderSettings
-from asr.decode.vocabulary import Respell
+from asr.decode.vocabulary import HALF_SPACE, Respell, Speller
 from asr.errors import InputError
 from asr.io.files import PathLike
 from asr.io.outputs import cannot_write, scratch_beside
-from asr.lm import is_kenlm_binary, read_model, write_arpa
+from asr.lm import NgramModel, is_kenlm_binary, mix, read_model, write_arpa
+from asr.lm.splitting import split_words
+from asr.lm.table import SPECIAL_WORDS
+
+HALF_SPACES = ("keep", "space", "join")
+
+_log = logging.getLogger(__name__)
 
 
 def export_decoder(
@@ -23,8 +31,16 @@ def export_decoder(
     settings: DecoderSettings | None = None,
     *,
     respell: Respell | None = None,
+    hotwords: Iterable[str] = (),
+    half_space: str | None = None,
 ) -> None:
-    """Write the alphabet, the weights and the model, whose words take the alphabet's spelling."""
+    """Write the alphabet, the weights and the model, whose words take the alphabet's spelling.
+
+    `half_space` is what the recogniser writes for one: keep, space or join. Without it the model
+    has every spelling, and is larger.
+    """
+    if half_space not in (None, *HALF_SPACES):
+        raise InputError(f"half_space={half_space} is unknown; choose {', '.join(HALF_SPACES)}")
     settings = settings or DecoderSettings()
     if not settings.flat_penalty and set(settings.given_weights) != {None}:
         raise InputError(
@@ -34,7 +50,9 @@ def export_decoder(
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise InputError(f"{folder}: already exists; choose a new or empty folder")
     settings = replace(settings, engine="pyctcdecode")
-    decoder = build_decoder(labels, lm, settings, respell=respell)
+    decoder = build_decoder(labels, lm, settings, respell=respell, hotwords=hotwords)
+    model, words = _spelled_model(decoder, lm, half_space)
+    hot = _spelled_hotwords(decoder, half_space)
     alpha, beta, offset, _ = settings.weights
     weights = {"alpha": alpha, "beta": beta, "unk_score_offset": offset, "score_boundary": True}
 
@@ -44,30 +62,88 @@ def export_decoder(
         model_folder.mkdir(parents=True)
         (scratch / "alphabet.json").write_text(_alphabet_json(decoder.alphabet))
         (model_folder / "attrs.json").write_text(json.dumps(weights))
-        unigrams = "".join(f"{word}\n" for word in sorted(decoder.vocabulary.words))
-        (model_folder / "unigrams.txt").write_text(unigrams, encoding="utf-8")
-        _write_model(lm, decoder.vocabulary.words, model_folder)
+        _write_lines(model_folder / "unigrams.txt", words)
+        if model:
+            write_arpa(model, model_folder / "model.arpa")
+        else:
+            shutil.copyfile(lm, model_folder / "model.bin")
+        if hot:
+            _write_lines(scratch / "hotwords.txt", hot)
         scratch.replace(target)
     except OSError as error:
         raise cannot_write(folder, error) from None
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
+    if hot:
+        _log.warning(
+            "pyctcdecode takes hotwords only when it decodes; pass it hotwords=(the lines of %s) "
+            "and hotword_weight=%g",
+            Path(folder, "hotwords.txt"),
+            settings.hotword_weight,
+        )
+    if any(name_bytes(token) != token for token in decoder.alphabet.tokens):
+        _log.warning("pyctcdecode writes byte pieces by name, as <0xDA>; decode them in its text")
+
+
+def _write_lines(path: Path, words: Iterable[str]) -> None:
+    path.write_text("".join(f"{name_bytes(word)}\n" for word in sorted(words)), encoding="utf-8")
 
 
 def _alphabet_json(alphabet: Alphabet) -> str:
     columns = max(len(alphabet.labels), alphabet.blank + 1)
-    return json.dumps({"labels": alphabet.tokens[:columns], "is_bpe": alphabet.is_bpe})
+    labels = list(map(name_bytes, alphabet.tokens[:columns]))
+    return json.dumps({"labels": labels, "is_bpe": alphabet.is_bpe})
 
 
-def _write_model(lm: PathLike, words: dict[str, str], folder: Path) -> None:
-    renamed = {word: spelled for spelled, word in words.items() if word != spelled}
+def _joints(speller: Speller, half_space: str | None) -> list[str]:
+    """What may stand for a half-space."""
+    joints = {"keep": speller.half_space, "space": GAP, "join": ""}
+    return [joints[half_space]] if half_space else speller.joints
+
+
+def _spelled_hotwords(decoder: Decoder, half_space: str | None) -> set[str]:
+    speller = Speller(decoder.alphabet, decoder.sources.respell)
+    joints = [joint.replace(GAP, " ") for joint in _joints(speller, half_space)]
+    words = decoder.vocabulary.hotwords.values()
+    return {joint.join(speller.parts(word)) for word in words for joint in joints}
+
+
+def _spelled_model(
+    decoder: Decoder, lm: PathLike, half_space: str | None
+) -> tuple[NgramModel | None, set[str]]:
+    """The model to write, or None for a binary, which is copied; and the words that it can hear."""
+    speller, vocabulary = Speller(decoder.alphabet, decoder.sources.respell), decoder.vocabulary
+    spellable = {*vocabulary.words.values(), *vocabulary.variants.values()}
+    parts = {word: speller.parts(word) or [speller.usual(word)] for word in spellable}
+    has_halves = any(len(each) > 1 for each in parts.values())
+    joints = _joints(speller, half_space) if has_halves else [""]
     if is_kenlm_binary(lm):
-        if renamed:
+        joint = joints[0] if half_space else HALF_SPACE
+        if any(word != spelled for spelled, word in vocabulary.words.items()) or any(
+            word != joint.join(each) for word, each in parts.items()
+        ):
             raise InputError(f"{lm}: the words of a binary cannot be respelled; give its ARPA file")
-        shutil.copyfile(lm, folder / "model.bin")
-        return
+        return None, set(vocabulary.words)
     model = read_model(lm)
-    # A word that lost its spelling to a likelier one takes that one's, which no label can write.
-    renamed |= {spelled: word for word, spelled in renamed.items() if spelled not in renamed}
-    respelled = replace(model, words=[renamed.get(word, word) for word in model.words])
-    write_arpa(respelled, folder / "model.arpa")
+    models = []
+    heard: set[str] = set()
+    for joint in joints:
+        spelled = {word: name_bytes(joint.join(each)).split(GAP) for word, each in parts.items()}
+        heard.update(*spelled.values())
+        if joint == GAP:
+            models.append(split_words(model, [spelled.get(word, [word]) for word in model.words]))
+        else:
+            models.append(_renamed(model, {word: each[0] for word, each in spelled.items()}))
+    return mix(models) if len(models) > 1 else models[0], heard
+
+
+def _renamed(model: NgramModel, spellings: dict[str, str]) -> NgramModel:
+    """Of words that are spelled alike the likeliest stands. The rest get a letter of no label."""
+    unigrams = model.table.log_prob[model.nodes(1)].tolist()
+    owners: dict[str, str] = {}
+    for _, word in sorted(zip(unigrams, model.words, strict=True)):
+        if word in spellings or word in SPECIAL_WORDS:
+            owners[spellings.get(word, word)] = word
+    names = {word: spelled for spelled, word in owners.items()}
+    words = [names.get(word) or word + GAP * (word in owners) for word in model.words]
+    return replace(model, words=words)

@@ -5,14 +5,13 @@ from functools import cache
 
 import numpy as np
 
-from asr.decode.alphabet import Alphabet, Probabilities, spelling, starts_word
+from asr.decode.alphabet import GAP, Alphabet, Probabilities, spelling, starts_word
 from asr.decode.beams import BEAM, MAX_LOG_STEP, Rules
-from asr.decode.decoder import Decoder, Hypothesis, Sources
+from asr.decode.decoder import Decoder, Hypothesis, Sources, distinct
 from asr.decode.lexicon import build_lexicon, encode_letters
 from asr.decode.search import TOKEN, Progress, Tokens, Workspace, search
 from asr.decode.settings import DecoderSettings, Weights
 from asr.decode.trail import NO_STEP, STEP, compact, read_back
-from asr.decode.vocabulary import spell_vocabulary
 from asr.lm import NgramModel, read_model
 from asr.lm.table import SPECIAL_WORDS, NgramTable
 from asr.parallel import Executor, LocalExecutor, ThreadExecutor
@@ -29,20 +28,17 @@ class FastDecoder(Decoder):
         lm = _no_model() if sources.lm is None else sources.lm
         self.model = model = lm if isinstance(lm, NgramModel) else read_model(lm)
         unigrams = model.table.log_prob[model.nodes(1)]
-        self.vocabulary = spell_vocabulary(
-            self.alphabet,
-            model.words,
-            lambda word: float(unigrams[model.word_ids[word]]),
-            sources.hotwords,
-            sources.respell,
-            "the language model" if lm is model else str(lm),
-        )
-        letters = sorted(self.alphabet.letters)
-        ids = {spelled: model.word_ids[word] for spelled, word in self.vocabulary.words.items()}
-        hotwords = list(self.vocabulary.hotwords)
-        self._lexicon = build_lexicon(letters, ids, unigrams, hotwords, not settings.flat_penalty)
-        self._tokens = _describe(self.alphabet, letters)
-        self._texts = [" " * starts_word(each) + spelling(each) for each in self.alphabet.tokens]
+        self._learn_words(model.words, lambda word: float(unigrams[model.word_ids[word]]))
+        vocabulary = self.vocabulary
+        twins = self.alphabet.gap_tokens if vocabulary.has_gaps else []
+        letters = sorted(self.alphabet.letters.union(GAP if twins else ""))
+        known = vocabulary.words | vocabulary.variants
+        ids = dict(zip(known, map(model.word_ids.__getitem__, known.values()), strict=True))
+        examples = 0 if settings.flat_penalty else len(vocabulary.words)
+        self._lexicon = build_lexicon(letters, ids, unigrams, list(vocabulary.hotwords), examples)
+        self._tokens = _describe(self.alphabet, twins, letters)
+        tokens = [*self.alphabet.tokens, *twins]
+        self._texts = [" " * starts_word(each) + spelling(each) for each in tokens]
         self._texts.append("")
         self._first_beam = first = np.zeros((), BEAM)
         first["mass"] = first["promise"] = 1
@@ -67,16 +63,18 @@ class FastDecoder(Decoder):
 
         live = work.live[at.row, : at.alive]
         path, times = np.empty(frames + 1, np.int32), np.empty((frames, 2), np.int32)
-        hypotheses = []
-        for index in live[np.argsort(-work.ranks[live], kind="stable")[:count]].tolist():
+
+        def read(index: int) -> Hypothesis:
             beam = work.beams[at.row, index]
             length, words = read_back(work.trail, beam["trail"], self._tokens.records, path, times)
             text = "".join([self._texts[token] for token in reversed(path[:length].tolist())])
             lm_score = float(beam["lm_score"])
             acoustic = math.log(beam["mass"]) + at.log_scale - lm_score
             spans = reversed(times[:words].tolist())
-            hypotheses.append(self._hypothesis(text.split(), spans, acoustic, lm_score))
-        return hypotheses
+            return self._hypothesis(text.split(), spans, acoustic, lm_score, probabilities)
+
+        ranked = live[np.argsort(-work.ranks[live], kind="stable")]
+        return distinct(map(read, ranked.tolist()), count)
 
     def _suited(self, executor: Executor) -> Executor:
         return ThreadExecutor(executor.workers) if type(executor) is LocalExecutor else executor
@@ -102,7 +100,8 @@ class FastDecoder(Decoder):
 
     def _workspace(self, frames: int, rules: Rules) -> Workspace:
         # Probabilities sum to one, which limits how many tokens can reach the floor at once.
-        most = rules.width * min(len(self.alphabet.tokens), int(1 / rules.faint_token) + 1) + 1
+        heard = min(len(self.alphabet.tokens), int(1 / rules.faint_token) + 1)
+        most = rules.width * min(2 * heard, len(self._tokens.records)) + 1
         work = Workspace(
             beams=np.empty((2, most), BEAM),
             ranks=np.empty(most),
@@ -116,12 +115,13 @@ class FastDecoder(Decoder):
         return work
 
 
-def _describe(alphabet: Alphabet, letters: list[str]) -> Tokens:
-    spellings = [spelling(token) for token in alphabet.tokens]
+def _describe(alphabet: Alphabet, twins: list[str], letters: list[str]) -> Tokens:
+    tokens = [*alphabet.tokens, *twins]
+    spellings = [spelling(token) for token in tokens]
     codes = encode_letters("".join(spellings), letters)
     records = np.zeros(len(spellings) + 1, TOKEN)
     stop = 0
-    for record, token, spelled in zip(records, alphabet.tokens, spellings, strict=False):
+    for record, token, spelled in zip(records, tokens, spellings, strict=False):
         first, stop = stop, stop + len(spelled)
         value = 0
         for code in codes[first:stop].tolist():
@@ -129,6 +129,9 @@ def _describe(alphabet: Alphabet, letters: list[str]) -> Tokens:
         record["hash"], record["shift"] = value, pow(_HASH_BASE, len(spelled), 2**64)
         record["first"], record["stop"], record["starts_word"] = first, stop, starts_word(token)
     records[-1]["starts_word"] = True
+    if twins:
+        records["twin"][alphabet.starts] = places = range(len(alphabet.tokens), len(tokens))
+        records["is_twin"][places] = True
     return Tokens(records, codes, alphabet.blank)
 
 

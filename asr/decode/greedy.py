@@ -25,7 +25,7 @@ class GreedyDecoder(Decoder):
                 frames[-1][1] = end
                 inside_word = True
         acoustic = np.log(probabilities[np.arange(len(path)), path]).sum(dtype=np.float64)
-        return [self._hypothesis(words, frames, acoustic, 0.0)]
+        return [self._hypothesis(words, frames, acoustic, 0.0, probabilities)]
 
     def _suited(self, executor: Executor) -> Executor:
         return SERIAL  # Sending the emissions would take longer than decoding them.

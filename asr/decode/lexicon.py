@@ -44,31 +44,36 @@ def build_lexicon(
     words: Mapping[str, int],
     unigram_log_probs: NDArray[np.float32],
     hotwords: Sequence[str],
-    model_spelling: bool,
+    examples: int,
 ) -> Lexicon:
-    """`words` leads from a spelling to its id, which is its place in `unigram_log_probs`."""
+    """`words` leads from a spelling to its id, which is its place in `unigram_log_probs`.
+
+    The spelling model learns from the first `examples` of them.
+    """
     spellings = [*words, *hotwords]
     text = encode_letters(" ".join([*spellings, ""]), letters)
     ends = np.flatnonzero(text == BOUNDARY)
     lengths = np.diff(ends, prepend=-1) - 1
     ids = np.fromiter(words.values(), np.int32, len(words))
     chances = np.pad(10.0 ** unigram_log_probs[ids].astype(np.float64), (0, len(hotwords)))
-    known_text = text[: lengths[: len(words)].sum() + len(words)]
-    spelling = fit_spelling(known_text if model_spelling else text[:0], len(letters) + 1)
+    spelling = fit_spelling(text[: lengths[:examples].sum() + examples], len(letters) + 1)
+    owners = np.append(ids, np.full(len(hotwords), -1))
 
     size = len(letters) + 1
     levels, parents = [np.zeros(1, NODE)], [np.zeros(0, np.int64)]
     place = np.zeros(len(spellings), np.int64)  # The node that each spelling has reached.
     contexts = np.zeros(1, np.int64)
     first, count = ROOT, 1  # Of the last level, and of all nodes so far.
-    active = np.arange(len(spellings))
+    active = np.argsort(owners, kind="stable")
     while len(active := active[lengths[active] >= (depth := len(levels))]):
         letter = text[ends[active] - lengths[active] + depth - 1]
         edges, edge_of = np.unique(place[active] * size + letter, return_inverse=True)
         parent, letter = np.divmod(edges, size)
         level = np.zeros(len(edges), NODE)
         level["letter"] = letter
-        level["look_ahead"] = np.log10(np.bincount(edge_of, chances[active]) + 1e-99)
+        # A word counts once, however many of its spellings begin alike.
+        is_new = (np.diff(edge_of, prepend=-1) != 0) | (np.diff(owners[active], prepend=-1) != 0)
+        level["look_ahead"] = np.log10(np.bincount(edge_of, chances[active] * is_new) + 1e-99)
         hot = active >= len(words)
         np.maximum.at(level["hotword"], edge_of[hot], depth / lengths[active[hot]])
         contexts = contexts[parent - first] * size + letter

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from asr.decode.beams import (
     Rules,
     add_letter,
+    cross_gap,
     factor,
     finish_word,
     promise,
@@ -16,7 +17,7 @@ from asr.decode.beams import (
     sentence_end_score,
     word_score,
 )
-from asr.decode.lexicon import Lexicon
+from asr.decode.lexicon import OUTSIDE, Lexicon, follow
 from asr.lm.table import NgramTable
 from asr.runtime.jit import bare_kernel
 
@@ -30,14 +31,16 @@ TOKEN = np.dtype(
         ("shift", np.uint64),
         ("first", np.int32),  # Its letters are letters[first:stop].
         ("stop", np.int32),
+        ("twin", np.int32),  # A token that is heard alike but goes on with the word, or 0.
         ("starts_word", np.bool_),
+        ("is_twin", np.bool_),  # If so, its first letter is the gap.
     ],
     align=True,
 )
 
 
 class Tokens(NamedTuple):
-    """The alphabet's tokens, and then one that ends the utterance."""
+    """The alphabet's tokens, their twins, and then one that ends the utterance."""
 
     records: Records
     letters: NDArray[np.int64]
@@ -102,8 +105,12 @@ def search(
                 beam["lm_score"] += score
                 beam["mass"] *= factor(score)
             kept, floor = _admit(work, 1 - row, first, made, kept, floor, rules.beam_floor)
-            if kept > rules.width and (rivals == 0 or not rules.flat_penalty):
+            twin = tokens.records[token]["twin"]
+            if kept > rules.width and (rivals + twin == 0 or not rules.flat_penalty):
                 kept, floor = _keep_best(work, 1 - row, kept, floor, rules.width)
+            if twin:
+                token = twin
+                continue
             if rivals == 0:
                 break
             column += 1
@@ -162,6 +169,10 @@ def _extend(
         if source["mass"] * source["promise"] < skip:
             continue
         steps = token != tokens.blank and token != source["last"]
+        crosses = steps and piece["is_twin"]
+        gap = tokens.letters[piece["first"]] if crosses else 0
+        if crosses and follow(lexicon.nodes, source["node"], gap) == OUTSIDE:
+            continue
         ends_word = steps and piece["starts_word"] and source["length"] > 0
         mass, text, part = source["mass"] * weight, source["text"], source["part"]
         score, state = 0.0, 0
@@ -191,6 +202,8 @@ def _extend(
             made += 1
             if ends_word:
                 finish_word(beam, score, state, rules)
+            elif crosses:
+                cross_gap(beam, gap, lexicon)
             beam["mass"], beam["part"], beam["last"], beam["stepped"] = mass, part, token, steps
             if steps:
                 for at in range(piece["first"], piece["stop"]):

@@ -10,6 +10,10 @@ from asr.errors import InputError
 ENGINES = ("pyctcdecode", "fast", "greedy")
 MAX_BEAM_WIDTH = 10_000
 TYPICAL_WORD_LENGTH = 6  # Past this, the flat penalty on an unfinished unknown word grows.
+# With that penalty an unfinished word is free, and would crowd out the hypotheses that ended their
+# word at a space. So one that goes on past a space pays in advance: the unigram log10 probability
+# of the words that it can become, down to this.
+RAREST_AFTER_GAP = -5.0
 
 
 class Weights(NamedTuple):

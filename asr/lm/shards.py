@@ -2,7 +2,7 @@
 
 import codecs
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice, pairwise
 from typing import Any
 
@@ -47,19 +47,6 @@ class TextShard:
         spans = pairwise(self.variant_starts.tolist())
         for (start, stop), weight in zip(spans, self.weights.tolist(), strict=True):
             yield " ".join(words[start:stop]), weight
-
-    def split_words(self, separator: str) -> "TextShard":
-        """The same text, with each word cut at `separator`."""
-        spelled = code_lines(_joined([word.replace(separator, " ") for word in self.words]))
-        lengths = np.diff(spelled.line_starts)[self.tokens]
-        starts = np.append(0, np.cumsum(lengths))
-        shifts = np.repeat(spelled.line_starts[self.tokens] - starts[:-1], lengths)
-        return replace(
-            self,
-            words=_as_plain_text(spelled.words),
-            tokens=spelled.tokens[shifts + np.arange(len(shifts))],
-            variant_starts=starts[self.variant_starts],
-        )
 
     def save(self, path: PathLike) -> None:
         arrays = {

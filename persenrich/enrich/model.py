@@ -1,15 +1,15 @@
 """From variants to a language model."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 
 from asr.lm import NgramModel, TextShard, count_distinct, encode_alternatives, estimate
+from asr.lm.workspace import DEFAULT_MEMORY
+from asr.parallel import Executor
 from persenrich.enrich.recipes import Recipe, SpeechRecipe, Variant
 from persenrich.enrich.word_forms import spoken_word_forms
-from persenrich.text import ZWNJ
 
 # A model this small costs nothing, and a tiny corpus needs all the variants that it can get.
 _NEVER_PRUNED = 50_000
@@ -30,33 +30,39 @@ def estimate_recipe(
     order: int,
     recipe: Recipe,
     *,
-    split_half_spaces: bool = False,
-    **options: Any,
+    memory: int | str = DEFAULT_MEMORY,
+    executor: Executor | None = None,
+    min_counts: Sequence[float] = (),
+    max_ngrams: int | None = None,
+    max_words: int | None = None,
+    discount_scale: float | Sequence[float] = 1.0,
 ) -> NgramModel:
     """The recipe's model of shards from `encode_variants`, which are read up to three times.
 
-    `split_half_spaces` spells it for an alphabet that writes a space for the half-space.
-    `options` go to `asr.lm.estimate`.
+    The keywords are those of `asr.lm.estimate`.
     """
-
-    def spelled() -> Iterator[TextShard]:
-        return (shard.split_words(ZWNJ) if split_half_spaces else shard for shard in read_shards())
-
+    forms = None
     if isinstance(recipe, SpeechRecipe):
-        limits = [options.get("max_ngrams")]
         if recipe.size_limit:
-            plain = count_distinct(map(_originals, spelled()), order)
-            limits.append(max(int(recipe.size_limit * plain), _NEVER_PRUNED))
-        limit = options["max_ngrams"] = min(filter(None, limits), default=None)
+            originals = map(_originals, read_shards())
+            plain = count_distinct(originals, order, memory=memory, executor=executor)
+            limit = max(int(recipe.size_limit * plain), _NEVER_PRUNED)
+            max_ngrams = min(limit, max_ngrams or limit)
         if recipe.word_forms and recipe.colloquial and recipe.word_form_share:
-            room = (
-                min(int(limit * _WORD_FORMS_PER_NGRAM), _MAX_WORD_FORMS)
-                if limit
-                else _MAX_WORD_FORMS
-            )
-            forms = spoken_word_forms(_spoken_counts(read_shards()), recipe.word_form_share, room)
-            options["extra_words"] = _split_forms(forms) if split_half_spaces else forms
-    return estimate(spelled(), order, **options)
+            room = int(max_ngrams * _WORD_FORMS_PER_NGRAM) if max_ngrams else _MAX_WORD_FORMS
+            counts = _spoken_counts(read_shards())
+            forms = spoken_word_forms(counts, recipe.word_form_share, min(room, _MAX_WORD_FORMS))
+    return estimate(
+        read_shards(),
+        order,
+        memory=memory,
+        executor=executor,
+        min_counts=min_counts,
+        max_ngrams=max_ngrams,
+        max_words=max_words,
+        discount_scale=discount_scale,
+        extra_words=forms,
+    )
 
 
 def _originals(shard: TextShard) -> TextShard:
@@ -84,11 +90,3 @@ def _spoken_counts(shards: Iterable[TextShard]) -> dict[str, float]:
         for at in np.flatnonzero(totals).tolist():
             counts[shard.words[at]] += float(totals[at])
     return counts
-
-
-def _split_forms(forms: dict[str, float]) -> dict[str, float]:
-    parts: dict[str, float] = defaultdict(float)
-    for form, probability in forms.items():
-        for part in form.split(ZWNJ):
-            parts[part] += probability / (form.count(ZWNJ) + 1)
-    return parts

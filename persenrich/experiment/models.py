@@ -23,7 +23,6 @@ from persenrich.experiment.sentences import Enriched, Plain, TrainingSentences
 from persenrich.experiment.trees import ShardParser
 from persenrich.experiment.versions import code_version
 from persenrich.experiment.workspace import Workspace
-from persenrich.text import ZWNJ
 
 _log = logging.getLogger(__name__)
 _MODEL_SUFFIXES = (".arpa", ".lm", ".npz", ".bin", ".binary", ".klm", ".trie")
@@ -43,7 +42,6 @@ class LanguageModel:
     corpus: Corpus | None
     settings: LmSettings
     workspace: Workspace
-    split_words: bool = False  # at each half-space, for an alphabet that writes a space there
 
     @classmethod
     def of(
@@ -65,7 +63,7 @@ class LanguageModel:
         if isinstance(recipe, External):
             source: object = file_digest(recipe.path)
         else:
-            source = self._sentences.key, _shape(recipe), self.settings.order, self.split_words
+            source = self._sentences.key, _shape(recipe), self.settings.order
         mixture = [other.key for other in self._others], self.settings.mix_weights, self._dev
         code = code_version("asr/lm", "persenrich/text", __file__, model_files.__file__)
         return fingerprint(source, self._limits, mixture, code)
@@ -188,8 +186,7 @@ class LanguageModel:
 
     @cached_property
     def _dev(self) -> list[str]:
-        sentences = self.settings.dev.sentences() if self.settings.dev and self._others else []
-        return [each.replace(ZWNJ, " ") for each in sentences] if self.split_words else sentences
+        return self.settings.dev.sentences() if self.settings.dev and self._others else []
 
     @cached_property
     def _entry(self) -> Path:
@@ -219,13 +216,11 @@ class LanguageModel:
         }
         if isinstance(recipe, Baseline):
             shards = _with_some_words(self._plain_shards(), self._source.text)
-            spelled = (shard.split_words(ZWNJ) if self.split_words else shard for shard in shards)
-            return lm.estimate(spelled, order, **options)
+            return lm.estimate(shards, order, **options)
         return enrich.estimate_recipe(
             lambda: _with_some_words(self._sentences.load(), self._source.text),
             order,
             recipe,
-            split_half_spaces=self.split_words,
             **options,
         )
 

@@ -1,7 +1,7 @@
 """From clips to hypotheses. Each clip meets the acoustic model once, whatever the LM."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate, pairwise
 from pathlib import Path
@@ -18,7 +18,7 @@ from asr.runtime.progress import track
 from asr.score import Scorer, Transcript
 from persenrich.experiment.cache import fingerprint
 from persenrich.experiment.model_files import is_arabic
-from persenrich.experiment.models import External, LanguageModel
+from persenrich.experiment.models import LanguageModel
 from persenrich.experiment.spelling import (
     HALF_SPACES,
     folded_and_joined,
@@ -146,8 +146,6 @@ class Recognizer:
 
     def sources(self, model: LanguageModel | None) -> dict[str, Any]:
         """The labels and the model, spelled alike, as keywords for `asr.decode`'s functions."""
-        if model and self.half_space == "space" and not isinstance(model.settings.recipe, External):
-            model = replace(model, split_words=True)
         respell: Respell | None = None if self.half_space == "keep" else joined
         if model and is_persian(self.labels) and is_arabic(read_words(model.path)):
             respell = folded_and_joined if respell else fold_letters
@@ -186,6 +184,6 @@ def _refuse_tuning_on_tests(clips: list[Utterance], keys: list[str], first_dev: 
 
 
 def _version() -> str:
-    ours = ("asr/decode", "asr/score", __file__)
+    ours = ("asr/acoustic/columns.py", "asr/decode", "asr/score", __file__)
     code = code_version(*ours, "persenrich/experiment/spelling.py")
     return fingerprint(code, text_version(), library_version("pyctcdecode"))

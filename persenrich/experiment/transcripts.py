@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from asr.data import Utterance, write_srt
 from asr.data.subtitles import TimedWord
-from asr.decode import Hypothesis
+from asr.decode import Hypothesis, Word
 from asr.io.files import PathLike
 from asr.io.outputs import write_text
 from persenrich.experiment.speech import Recognizer
-from persenrich.text import normalize
+from persenrich.text import ZWNJ, normalize
 
 
 def write_rows(
@@ -55,12 +55,25 @@ def write_subtitles(
 
 
 def _written(found: Hypothesis, recognizer: Recognizer) -> str:
-    """Words that were split to suit the alphabet get their half-spaces back."""
-    return normalize(found.text) if recognizer.half_space == "space" else found.text
+    return " ".join(word.text for word in _whole_words(found, recognizer))
+
+
+def _whole_words(found: Hypothesis, recognizer: Recognizer) -> Sequence[Word]:
+    """A word that was heard in parts, and that no language model knew, gets its half-space back."""
+    if recognizer.half_space != "space":
+        return found.words
+    words: list[Word] = []
+    for word in found.words:
+        whole = normalize(f"{words[-1].text} {word.text}") if words else ""
+        if words and whole in (words[-1].text + word.text, words[-1].text + ZWNJ + word.text):
+            words[-1] = Word(whole, words[-1].start, word.end)
+        else:
+            words.append(word)
+    return words
 
 
 def _timed_words(clip: Utterance, found: Hypothesis, recognizer: Recognizer) -> Iterator[TimedWord]:
     """Times are in seconds from the start of the recording."""
-    for text, *frames in found.words:
+    for text, *frames in _whole_words(found, recognizer):
         start, end = (round(clip.offset + frame * recognizer.frame_seconds, 3) for frame in frames)
         yield text, start, end

@@ -23,5 +23,11 @@ def run(job: Job[Config]) -> None:
     model.check()
     recognizer = config.recognizer({})
     settings = recognizer.decoder_settings(model)
-    export_decoder(config.out, **recognizer.sources(model), settings=settings)
+    export_decoder(
+        config.out,
+        **recognizer.sources(model),
+        settings=settings,
+        hotwords=recognizer.settings.hotwords,
+        half_space=recognizer.half_space if recognizer.dev or config.half_space != "auto" else None,
+    )
     _log.info("wrote %s, with alpha %.2f and beta %.2f", config.out, *settings.weights[:2])

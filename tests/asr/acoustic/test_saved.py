@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import numpy as np
@@ -77,3 +78,32 @@ def test_round_trip_stays_inside_the_folder(tmp_path):
     assert (again.labels, again.frame_seconds) == (model.labels, 0.08)
     assert [len(matrix) for matrix in again.emissions_for(clips)] == [1, 2, 3]
     assert len(list((tmp_path / "out").rglob("*.npy"))) == 3
+
+
+@pytest.mark.parametrize("fill", [-100, 0, -np.inf])
+@pytest.mark.parametrize("speech", [LOGITS, softmax(LOGITS, 1)])
+def test_padding_becomes_the_blank(tmp_path, speech, fill):
+    matrix = np.vstack([speech, np.full((2, 3), fill)])
+    [emissions] = load_acoustic(saved(tmp_path, matrix=matrix)).emissions_for([CLIP])
+    np.testing.assert_allclose(
+        np.exp(emissions), [*softmax(LOGITS, 1), *[[0, 0, 1]] * 2], atol=1e-5
+    )
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [
+        (["a", "b", "|", "c", "<pad>"], "column 0 behaves as the blank"),
+        (["a", "b", "|", "c"], "column 0 behaves as the blank"),
+        (["<pad>", "a", "|", "c"], "column 0 behaves as the blank"),
+        (["a", "|", "c", "<pad>"], "4 labels for 5 columns"),
+        (["a", "b", "|", "c", "d", "<pad>"], "6 labels for 5 columns"),
+        (["<pad>", "a", "b", "c", "|"], "separator, in column 4, is never heard"),
+    ],
+)
+def test_labels_that_do_not_fit_their_matrices_are_refused(tmp_path, labels, message):
+    matrix = 9 * np.eye(5)[[1, 0, 2, 0, 3, 0] * 8]
+    with pytest.raises(InputError, match=rf"labels\.json: .*{message}"):
+        SavedEmissions(saved(tmp_path, labels=json.dumps(labels), matrix=matrix)).emissions_for(
+            [CLIP]
+        )

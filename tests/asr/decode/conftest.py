@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from asr.decode import build_decoder
 from asr.lm import encode_sentences, estimate, write_arpa
 
 SENTENCES = [
@@ -14,6 +15,25 @@ SENTENCES = [
     "the moth sat on that hat",
     "there is a bat in there",
 ]
+
+
+SEARCHES = {
+    "pyctcdecode": {"engine": "pyctcdecode"},
+    "exact": {"engine": "fast", "exact": True},
+    "fast": {"engine": "fast"},
+}
+
+
+@pytest.fixture(params=SEARCHES)
+def search(request):
+    return SEARCHES[request.param]
+
+
+@pytest.fixture(params=[*SEARCHES, "greedy"])
+def build(request, arpa):
+    if request.param == "greedy":
+        return lambda labels: build_decoder(labels, engine="greedy")
+    return lambda labels: build_decoder(labels, arpa, **SEARCHES[request.param])
 
 
 @pytest.fixture(scope="session")

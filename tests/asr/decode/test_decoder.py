@@ -18,23 +18,6 @@ from asr.lm.storage import find_program
 from asr.parallel import LocalExecutor
 
 HALF_SPACE = "\u200c"
-SEARCHES = {
-    "pyctcdecode": {"engine": "pyctcdecode"},
-    "exact": {"engine": "fast", "exact": True},
-    "fast": {"engine": "fast"},
-}
-
-
-@pytest.fixture(params=SEARCHES)
-def search(request):
-    return SEARCHES[request.param]
-
-
-@pytest.fixture(params=[*SEARCHES, "greedy"])
-def build(request, arpa):
-    if request.param == "greedy":
-        return lambda labels: build_decoder(labels, engine="greedy")
-    return lambda labels: build_decoder(labels, arpa, **SEARCHES[request.param])
 
 
 def test_words_come_with_their_frames(build, labels, speak):
@@ -159,8 +142,8 @@ def test_words_are_respelled_for_the_alphabet_and_come_back_as_written(search, w
     lm = write_lm([f"به {word}", f"رود {word}", "میرود"])
     decoder = build_decoder(labels, lm, respell=lambda w: w.replace(HALF_SPACE, ""), **search)
     assert decoder.decode(speak("به میرود", labels)).text == f"به {word}"
-    with pytest.raises(InputError, match=r"cannot spell 25\.0% of the words.*U\+200C"):
-        build_decoder(labels, lm, **search)
+    with pytest.raises(InputError, match=r"cannot spell 25\.0% of the words.*U\+0647"):
+        build_decoder(labels[:-1], lm, **search)
 
 
 def test_letter_case_follows_the_language_model(search, arpa, labels, speak):

@@ -34,3 +34,10 @@ def test_an_export_replaces_nothing_and_leaves_nothing_when_refused(arpa, labels
     with pytest.raises(InputError, match="fast engine's own scoring"):
         export_decoder(tmp_path / "out", labels, arpa, DecoderSettings(engine="fast", alpha=1))
     assert [path.name for path in tmp_path.iterdir()] == ["notes"]
+
+
+def test_hotwords_are_stored_where_pyctcdecode_still_loads(arpa, labels, tmp_path, caplog):
+    export_decoder(tmp_path / "out", labels, arpa, hotwords=["ZEBRA bar\u200cn"], half_space="join")
+    assert (tmp_path / "out" / "hotwords.txt").read_text().split() == ["barn", "zebra"]
+    assert "hotwords.txt" in caplog.text
+    BeamSearchDecoderCTC.load_from_dir(str(tmp_path / "out"), "utf-8")

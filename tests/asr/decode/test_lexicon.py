@@ -23,7 +23,7 @@ def spelling_log_prob(model, word):
 def test_each_node_describes_its_prefix(words, hotwords, probe):
     log_probs = -np.linspace(1, 3, len(words) + 3, dtype=np.float32)
     ids = {word: number for number, word in enumerate(words, 3)}
-    nodes, spelling = build_lexicon(LETTERS, ids, log_probs, hotwords, model_spelling=True)
+    nodes, spelling = build_lexicon(LETTERS, ids, log_probs, hotwords, len(ids))
     for word in [*words, *hotwords, probe]:
         node = ROOT
         for length, code in enumerate(encode_letters(word, LETTERS), 1):

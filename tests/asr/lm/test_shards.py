@@ -84,11 +84,6 @@ def test_a_bad_weight_is_refused(weight):
         encode_alternatives([[("a b", weight)]])
 
 
-def test_words_split_at_a_separator():
-    shard = encode_alternatives([[("a-b c", 0.5), ("- b-", 0.25)], [("c a-b-c", 1)]])
-    assert [*shard.split_words("-").variants()] == [("a b c", 0.5), ("b", 0.25), ("c a b c", 1)]
-
-
 @pytest.mark.parametrize("corpus", [[], [[(LINES[0], 0.75), (LINES[1], 0.25)], [], [("x", 2)]]])
 def test_a_shard_survives_storage(tmp_path, corpus):
     encode_alternatives(corpus).save(tmp_path / "shard.npz")

@@ -1,6 +1,7 @@
 import pytest
 
-from asr.lm import encode_sentences, estimate, measure_perplexity
+from asr.lm import encode_sentences, estimate, estimation, measure_perplexity
+from asr.parallel import SERIAL
 from persenrich.enrich import SpeechRecipe, encode_variants, enrich, estimate_recipe
 from persenrich.enrich.word_forms import spoken_word_forms
 from persenrich.text import ZWNJ, lm_sentences, read_corpus
@@ -30,8 +31,10 @@ def test_word_forms_inflect_the_corpus_words_and_no_others():
     assert len(spoken_word_forms({"خانه": 5, "رفت": 3}, share=0.2, limit=7)) <= 7
 
 
-def test_a_model_for_an_alphabet_without_the_half_space(tree):
+def test_every_counting_pass_gets_the_memory_and_the_executor(tree, monkeypatch):
+    made = []
+    workspace = estimation.Workspace
+    monkeypatch.setattr(estimation, "Workspace", lambda *a: made.append(a) or workspace(*a))
     shards = [encode_variants(enrich([tree("می_روند VERB 0 root")], SpeechRecipe()))]
-    model = estimate_recipe(lambda: shards, 3, SpeechRecipe(), split_half_spaces=True)
-    assert {"می", "رن"} <= set(model.words)
-    assert not any(ZWNJ in word for word in model.words)
+    estimate_recipe(lambda: shards, 3, SpeechRecipe(), memory="300M", executor=SERIAL)
+    assert made == [("300M", SERIAL)] * 2
