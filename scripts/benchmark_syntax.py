@@ -33,8 +33,8 @@ from persenrich.syntax import (
     surface_view,
     tree_chunks,
 )
-from persenrich.syntax.accuracy import chunk_overlap, ezafe_overlap
-from persenrich.syntax.ezafe import fill_unmarked
+from persenrich.syntax.training.accuracy import chunk_overlap, ezafe_overlap
+from persenrich.syntax.treebank.ezafe import fill_unmarked
 from persenrich.text import read_corpus, tokenize
 from persenrich.text.letters import fold_letters
 

@@ -18,10 +18,10 @@ import pycrfsuite
 
 from asr.io.files import read_lines
 from persenrich.syntax import MarkedText, NetworkSettings, Tree, measure_accuracy
-from persenrich.syntax.accuracy import chunk_overlap
-from persenrich.syntax.builtin import BuiltinParser
-from persenrich.syntax.learning import Example, fit, joint_tags
-from persenrich.syntax.train import read_treebank
+from persenrich.syntax.models.builtin import BuiltinParser
+from persenrich.syntax.training.accuracy import chunk_overlap
+from persenrich.syntax.training.learning import Example, fit, joint_tags
+from persenrich.syntax.training.train import read_treebank
 
 NETWORK = NetworkSettings(width=64, epochs=12, learning_rate=0.008, batch_words=300)
 SHARES = (50, 60, 70, 80, 90, 100)

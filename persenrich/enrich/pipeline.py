@@ -9,8 +9,8 @@ from persenrich.enrich.recipes import PaperRecipe, Recipe, Variant
 from persenrich.enrich.speech import speech_variants
 from persenrich.enrich.valency import read_valency
 from persenrich.syntax import Tree
-from persenrich.syntax.conventions import reconcile, surface_view
-from persenrich.syntax.dadegan import is_dadegan
+from persenrich.syntax.treebank.conventions import reconcile, surface_view
+from persenrich.syntax.treebank.dadegan import is_dadegan
 
 
 def enrich(trees: Iterable[Tree], recipe: Recipe, seed: int = 0) -> Iterator[list[Variant]]:

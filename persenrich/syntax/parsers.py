@@ -32,11 +32,11 @@ def load_parser(settings: ParserSettings | None = None) -> Parser:
 @lru_cache(maxsize=2)
 def _load(settings: ParserSettings, _modified: int) -> Parser:
     if settings.name == "builtin":
-        from persenrich.syntax.builtin import load_builtin
+        from persenrich.syntax.models.builtin import load_builtin
 
         return load_builtin(settings.path)
     if settings.name == "stanza":
-        from persenrich.syntax.stanza_parser import StanzaParser
+        from persenrich.syntax.models.stanza_parser import StanzaParser
 
         return StanzaParser(settings.path, settings.device)
     raise InputError(

@@ -14,12 +14,12 @@ from asr.io.formats import format_of
 from asr.io.outputs import write_binary
 from asr.parallel import SERIAL, Executor, in_shards
 from asr.runtime.progress import track
-from persenrich.syntax.conll import format_conllu, read_trees
-from persenrich.syntax.conventions import reconcile
-from persenrich.syntax.ezafe import MarkedText, written_ezafe
-from persenrich.syntax.given import complete_tree, read_parsed, with_marked_ezafe
 from persenrich.syntax.parsers import ParserSettings, load_parser
 from persenrich.syntax.tree import Tree
+from persenrich.syntax.treebank.conll import format_conllu, read_trees
+from persenrich.syntax.treebank.conventions import reconcile
+from persenrich.syntax.treebank.ezafe import MarkedText, written_ezafe
+from persenrich.syntax.treebank.given import complete_tree, read_parsed, with_marked_ezafe
 from persenrich.text import read_paragraphs, tokenize
 from persenrich.text.tokens import cut_paragraph
 
@@ -146,7 +146,7 @@ def _sentences(item: Tree | _Paragraph) -> Iterator[tuple[Tree, list[bool]]]:
 def _annotate(
     trees: list[Tree], written: list[list[bool]], settings: ParserSettings, steps: tuple[str, ...]
 ) -> None:
-    from persenrich.syntax.builtin import BuiltinParser
+    from persenrich.syntax.models.builtin import BuiltinParser
 
     parser = load_parser(settings)
     if isinstance(parser, BuiltinParser):

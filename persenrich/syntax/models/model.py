@@ -11,10 +11,10 @@ import numpy as np
 from asr.errors import InputError
 from asr.io.files import PathLike, open_file
 from asr.io.outputs import atomic_path
-from persenrich.syntax.features import Bags
-from persenrich.syntax.network import Weights
+from persenrich.syntax.models.features import Bags
+from persenrich.syntax.models.network import Weights
 
-SHIPPED_MODEL = Path(__file__).parent / "data" / "builtin.npz"
+SHIPPED_MODEL = Path(__file__).parents[1] / "data" / "builtin.npz"
 EZAFE_SUFFIX = ",e"
 
 _FORMAT = "persenrich-syntax-1"

@@ -8,12 +8,12 @@ from asr.errors import InputError
 from asr.io.files import PathLike, about_to_write, format_suffix, read_lines
 from asr.io.folders import text_files
 from asr.io.outputs import atomic_path
-from persenrich.syntax.accuracy import measure_accuracy
-from persenrich.syntax.conventions import reconcile
-from persenrich.syntax.ezafe import MarkedText, sentence_key
-from persenrich.syntax.given import complete_tree, read_parsed, with_marked_ezafe
-from persenrich.syntax.settings import TrainSettings
+from persenrich.syntax.training.accuracy import measure_accuracy
+from persenrich.syntax.training.settings import TrainSettings
 from persenrich.syntax.tree import Tree
+from persenrich.syntax.treebank.conventions import reconcile
+from persenrich.syntax.treebank.ezafe import MarkedText, sentence_key
+from persenrich.syntax.treebank.given import complete_tree, read_parsed, with_marked_ezafe
 from persenrich.text import read_corpus, tokenize
 from persenrich.text.tokens import MAX_SENTENCE_TOKENS
 
@@ -27,8 +27,8 @@ def train_syntax(settings: TrainSettings, out: PathLike) -> dict[str, dict[str, 
 
     Sentences of the dev sets are left out of every training source.
     """
-    from persenrich.syntax.builtin import load_builtin
-    from persenrich.syntax.teaching import train_model
+    from persenrich.syntax.models.builtin import load_builtin
+    from persenrich.syntax.training.teaching import train_model
 
     settings.network.check()
     settings.teacher.check()

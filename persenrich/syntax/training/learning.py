@@ -9,15 +9,15 @@ from typing import NamedTuple
 import numpy as np
 
 from asr.runtime.jit import kernel
-from persenrich.syntax.batches import batches_by_length, one_thread
-from persenrich.syntax.chunks import tree_chunks
-from persenrich.syntax.conventions import select_words, surface_view
-from persenrich.syntax.features import Bags, sum_bags, word_features
-from persenrich.syntax.lstm import Floats, Indices, Layout
-from persenrich.syntax.model import EZAFE_SUFFIX, Model
-from persenrich.syntax.network import Labels, Pass, Weights, initial_weights, sum_by
-from persenrich.syntax.settings import NetworkSettings
+from persenrich.syntax.models.batches import batches_by_length, one_thread
+from persenrich.syntax.models.features import Bags, sum_bags, word_features
+from persenrich.syntax.models.lstm import Floats, Indices, Layout
+from persenrich.syntax.models.model import EZAFE_SUFFIX, Model
+from persenrich.syntax.models.network import Labels, Pass, Weights, initial_weights, sum_by
+from persenrich.syntax.training.settings import NetworkSettings
 from persenrich.syntax.tree import Tree
+from persenrich.syntax.treebank.chunks import tree_chunks
+from persenrich.syntax.treebank.conventions import select_words, surface_view
 
 _log = logging.getLogger(__name__)
 

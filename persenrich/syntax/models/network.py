@@ -14,15 +14,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from asr.runtime.jit import kernel
-from persenrich.syntax.arcs import (
+from persenrich.syntax.models.arcs import (
     DISTANCES,
     arc_gradients,
     best_heads,
     score_arcs,
     softmax_gradient,
 )
-from persenrich.syntax.crf import best_labels, crf_gradients
-from persenrich.syntax.lstm import GATES, Floats, Indices, Layout, lstm_gradients, run_lstm
+from persenrich.syntax.models.crf import best_labels, crf_gradients
+from persenrich.syntax.models.lstm import GATES, Floats, Indices, Layout, lstm_gradients, run_lstm
 
 Weights = dict[str, Floats]
 Mask = NDArray[np.bool_]

@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from persenrich.syntax.arcs import best_heads
-from persenrich.syntax.crf import best_labels, crf_gradients
-from persenrich.syntax.features import Bags, sum_bags
-from persenrich.syntax.lstm import Layout, run_lstm
-from persenrich.syntax.network import Labels, Pass, initial_weights
+from persenrich.syntax.models.arcs import best_heads
+from persenrich.syntax.models.crf import best_labels, crf_gradients
+from persenrich.syntax.models.features import Bags, sum_bags
+from persenrich.syntax.models.lstm import Layout, run_lstm
+from persenrich.syntax.models.network import Labels, Pass, initial_weights
 from persenrich.syntax.tree import is_tree
 
 seeds = st.integers(0, 10_000)

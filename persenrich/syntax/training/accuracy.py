@@ -3,8 +3,8 @@
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from persenrich.syntax.chunks import chunk_spans
 from persenrich.syntax.tree import Tree
+from persenrich.syntax.treebank.chunks import chunk_spans
 
 
 class Overlap(NamedTuple):

@@ -3,7 +3,7 @@
 import numpy as np
 
 from asr.runtime.jit import bare_kernel, kernel
-from persenrich.syntax.lstm import Floats, Indices, Layout
+from persenrich.syntax.models.lstm import Floats, Indices, Layout
 
 
 @bare_kernel

@@ -3,15 +3,15 @@
 import logging
 
 from asr.runtime.progress import track
-from persenrich.syntax.builtin import BuiltinParser
-from persenrich.syntax.conventions import surface_view
-from persenrich.syntax.encoder import Encoder
-from persenrich.syntax.ezafe import fill_unmarked
-from persenrich.syntax.learning import Example, fit
-from persenrich.syntax.model import Model
-from persenrich.syntax.morphology import attested_analyses
-from persenrich.syntax.settings import TrainSettings
+from persenrich.syntax.models.builtin import BuiltinParser
+from persenrich.syntax.models.lemmas import attested_analyses
+from persenrich.syntax.models.model import Model
+from persenrich.syntax.training.encoder import Encoder
+from persenrich.syntax.training.learning import Example, fit
+from persenrich.syntax.training.settings import TrainSettings
 from persenrich.syntax.tree import Tree
+from persenrich.syntax.treebank.conventions import surface_view
+from persenrich.syntax.treebank.ezafe import fill_unmarked
 
 _log = logging.getLogger(__name__)
 _BLOCK_SENTENCES = 5000

@@ -6,12 +6,12 @@ from dataclasses import replace
 
 from asr.errors import InputError
 from asr.io.files import PathLike
-from persenrich.syntax.chunks import tree_chunks
-from persenrich.syntax.conll import read_trees
-from persenrich.syntax.conventions import reconcile, surface_view
-from persenrich.syntax.dadegan import to_universal
-from persenrich.syntax.ezafe import MarkedText, derive_ezafe, fill_unmarked
 from persenrich.syntax.tree import Tree
+from persenrich.syntax.treebank.chunks import tree_chunks
+from persenrich.syntax.treebank.conll import read_trees
+from persenrich.syntax.treebank.conventions import reconcile, surface_view
+from persenrich.syntax.treebank.dadegan import to_universal
+from persenrich.syntax.treebank.ezafe import MarkedText, derive_ezafe, fill_unmarked
 
 _log = logging.getLogger(__name__)
 

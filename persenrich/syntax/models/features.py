@@ -12,8 +12,8 @@ import numpy as np
 
 from asr.runtime.jit import kernel
 from persenrich.syntax.affixes import split_suffix
-from persenrich.syntax.ezafe import has_written_ezafe
-from persenrich.syntax.lstm import Floats, Indices
+from persenrich.syntax.models.lstm import Floats, Indices
+from persenrich.syntax.treebank.ezafe import has_written_ezafe
 from persenrich.text import ZWNJ, lexicon, spell
 from persenrich.text.verbs import analyze_verb
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from persenrich.syntax.dadegan import to_universal
 from persenrich.syntax.tree import Tree
+from persenrich.syntax.treebank.dadegan import to_universal
 
 OUTSIDE = "O"
 

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from asr.errors import InputError, require_extra
-from persenrich.syntax.batches import batches_by_length
-from persenrich.syntax.given import complete_tree
+from persenrich.syntax.models.batches import batches_by_length
 from persenrich.syntax.tree import UNSET, Tree
+from persenrich.syntax.treebank.given import complete_tree
 
 MAX_STANZA_TOKENS = 1000  # Its memory grows with the square of a sentence's length.
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from asr.runtime.jit import kernel
-from persenrich.syntax.crf import argmax
-from persenrich.syntax.lstm import Floats, Indices, Layout
+from persenrich.syntax.models.crf import argmax
+from persenrich.syntax.models.lstm import Floats, Indices, Layout
 
 _DISTANCE_STEPS = (1, 2, 3, 4, 6, 9, 14)
 DISTANCES = 2 * len(_DISTANCE_STEPS) + 1

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import accumulate, chain
 
-from persenrich.syntax.dadegan import to_universal
 from persenrich.syntax.tree import Tree
+from persenrich.syntax.treebank.dadegan import to_universal
 from persenrich.text import spell
 
 # Seraji's and iPerUDT's relations that PerDT names otherwise or does without.

@@ -8,8 +8,8 @@ import numpy as np
 
 from asr.errors import InputError, require_extra
 from asr.runtime.progress import track
-from persenrich.syntax.batches import batches_by_length
-from persenrich.syntax.lstm import Floats
+from persenrich.syntax.models.batches import batches_by_length
+from persenrich.syntax.models.lstm import Floats
 
 # An encoder's middle layers know the most about syntax, so the upper ones are never run.
 _LAYERS, _LAYERS_AVERAGED = 7, 4

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from asr.errors import InputError
 from persenrich.syntax import ParserSettings, Tree, chunk_spans, load_parser, measure_accuracy
-from persenrich.syntax.model import SHIPPED_MODEL
-from persenrich.syntax.morphology import analyze
-from persenrich.syntax.train import read_treebank
+from persenrich.syntax.models.lemmas import analyze
+from persenrich.syntax.models.model import SHIPPED_MODEL
+from persenrich.syntax.training.train import read_treebank
 from persenrich.syntax.tree import is_tree
 
 

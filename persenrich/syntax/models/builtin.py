@@ -7,14 +7,14 @@ from threading import Lock
 import numpy as np
 
 from asr.io.files import PathLike
-from persenrich.syntax.batches import batches_by_length, one_thread
-from persenrich.syntax.chunks import OUTSIDE
-from persenrich.syntax.features import Bags, feature_numbers, sum_bags
-from persenrich.syntax.lstm import Floats, Indices, Layout
-from persenrich.syntax.model import EZAFE_SUFFIX, SHIPPED_MODEL, Model
-from persenrich.syntax.morphology import Analysis, analyze
-from persenrich.syntax.network import Labels, Mask, Pass
+from persenrich.syntax.models.batches import batches_by_length, one_thread
+from persenrich.syntax.models.features import Bags, feature_numbers, sum_bags
+from persenrich.syntax.models.lemmas import Analysis, analyze
+from persenrich.syntax.models.lstm import Floats, Indices, Layout
+from persenrich.syntax.models.model import EZAFE_SUFFIX, SHIPPED_MODEL, Model
+from persenrich.syntax.models.network import Labels, Mask, Pass
 from persenrich.syntax.tree import Tree
+from persenrich.syntax.treebank.chunks import OUTSIDE
 from persenrich.text.tokens import MAX_SENTENCE_TOKENS
 
 _BATCH_WORDS = 1000  # Larger batches outgrow the processor's cache.

@@ -1,0 +1,1 @@
+"""What tags and parses: the built-in network, and Stanza."""

@@ -1,0 +1,1 @@
+"""Treebank formats and conventions, and what follows from a tree: its chunks and Ezafe."""
