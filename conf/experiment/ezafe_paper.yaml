@@ -1,7 +1,7 @@
 # @package _global_
 # For `train syntax`. Nourian et al. (2015): chunking and parsing with and without Ezafe.
 #
-# scripts/reproduce_ezafe.py gives all of the paper's tables, beside its figures.
+# scripts/reproductions/ezafe.py gives all of the paper's tables, beside its figures.
 defaults:
   - _self_
 

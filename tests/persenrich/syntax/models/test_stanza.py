@@ -5,7 +5,7 @@ import pytest
 from asr.errors import InputError
 from persenrich.syntax import ParserSettings, load_parser, parse_files, read_trees
 from persenrich.syntax.tree import is_tree
-from scripts.train_stanza_models import train_stanza_models
+from scripts.benchmarks.train_stanza_models import train_stanza_models
 
 pytest.importorskip("stanza")
 

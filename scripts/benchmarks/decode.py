@@ -1,7 +1,7 @@
 """Time the fast engine beside pyctcdecode, ctc-beam-decoder and Flashlight, on one core.
 
     pip install --no-deps ctc-beam-decoder flashlight-text
-    python scripts/benchmark_decode.py speech.jsonl small.arpa large.arpa
+    python scripts/benchmarks/decode.py speech.jsonl small.arpa large.arpa
 
 Peers read the exported model, which is spelled as the acoustic model spells. A peer that is not
 installed is left out. Times are processor time, after loading.

@@ -1,6 +1,6 @@
 """Train Stanza models offline into a folder that `parser=stanza parser.path=FOLDER` loads.
 
-    python scripts/train_stanza_models.py TREEBANK.conllu FOLDER
+    python scripts/benchmarks/train_stanza_models.py TREEBANK.conllu FOLDER
 
 They are for tests and timing: a few steps of training make working models, not accurate ones.
 """

@@ -9,7 +9,7 @@ import soundfile
 import torch
 from torchaudio.functional import resample
 
-DEMO = Path(__file__).parents[1] / "persenrich" / "data" / "demo"
+DEMO = Path(__file__).parents[2] / "persenrich" / "data" / "demo"
 CLIPS = 7
 RATE = 16_000
 

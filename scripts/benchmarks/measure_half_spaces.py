@@ -1,6 +1,6 @@
 """WER of a made-up recogniser that writes nothing for a half-space, and of one that writes a space.
 
-python scripts/measure_half_spaces.py formal_dev.txt lm.arpa
+python scripts/benchmarks/measure_half_spaces.py formal_dev.txt lm.arpa
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """Time an enriched build from raw text and an empty cache, beside lmplz on the plain corpus.
 
-python scripts/benchmark_enrichment.py ../shared/data/text/news.txt.gz
+python scripts/benchmarks/enrichment.py ../shared/data/text/news.txt.gz
 """
 
 import argparse
@@ -12,7 +12,7 @@ from pathlib import Path
 
 import psutil
 
-LMPLZ = Path(__file__).parents[1] / ".tools" / "bin" / "lmplz"
+LMPLZ = Path(__file__).parents[2] / ".tools" / "bin" / "lmplz"
 PERSENRICH = Path(sys.executable).with_name("persenrich")
 
 

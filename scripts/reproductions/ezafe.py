@@ -1,6 +1,6 @@
 """The experiments of Nourian et al. (2015) on Ezafe in parsing, beside the paper's figures.
 
-    python scripts/reproduce_ezafe.py [--data ../shared/data] [--figure docs/images/ezafe-curve.png]
+    python scripts/reproductions/ezafe.py [--data DATA] [--figure docs/images/ezafe-curve.png]
 
 Models learn from PerDT's dev trees, a twentieth of the paper's training set, and are scored on its
 test trees. PerDT has no Ezafe labels, so two kinds stand in for the paper's hand-made ones: labels

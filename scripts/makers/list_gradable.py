@@ -1,6 +1,6 @@
 """Write persenrich/text/data/gradable.tsv, the adjectives that a joined تر may be cut from.
 
-python scripts/list_gradable.py ../shared/data
+python scripts/makers/list_gradable.py ../shared/data
 """
 
 import re
@@ -11,7 +11,7 @@ from pathlib import Path
 from persenrich.text import ZWNJ, read_corpus
 from persenrich.text.letters import ALPHABET, NON_JOINING, fold_letters
 
-TABLE = Path(__file__).parent.parent / "persenrich" / "text" / "data" / "gradable.tsv"
+TABLE = Path(__file__).parents[2] / "persenrich" / "text" / "data" / "gradable.tsv"
 TEXTS = ("text/formal.txt", "text/prompts.txt.gz")
 # Each with its columns of word and part of speech.
 TAGGED = {
@@ -38,10 +38,8 @@ def main(data: Path) -> None:
         if len(word) > 3 and 2 * counts["ADJ"] > counts.total() and re.fullmatch(WORD, word)
     }
     kept = sorted({stem.replace(ZWNJ, "") for stem in stems if stem[-1] not in NON_JOINING})
-    header = (
-        "# Adjectives that take تر, without half-spaces. Made by scripts/list_gradable.py.\nstem\n"
-    )
-    TABLE.write_text(header + "\n".join(kept) + "\n", encoding="utf-8")
+    header = "# Adjectives that take تر, with no half-spaces. See scripts/makers/list_gradable.py."
+    TABLE.write_text("\n".join([header, "stem", *kept]) + "\n", encoding="utf-8")
 
 
 if __name__ == "__main__":

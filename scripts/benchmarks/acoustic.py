@@ -1,8 +1,8 @@
 """Time acoustic models beside the transformers pipeline, and score their greedy transcripts.
 
-    python scripts/benchmark_acoustic.py english_test.jsonl --systems pipeline ours
-    python scripts/benchmark_acoustic.py read_test.jsonl --model compact --systems ours
-    python scripts/benchmark_acoustic.py read_test.jsonl --model openai/whisper-small \
+    python scripts/benchmarks/acoustic.py english_test.jsonl --systems pipeline ours
+    python scripts/benchmarks/acoustic.py read_test.jsonl --model compact --systems ours
+    python scripts/benchmarks/acoustic.py read_test.jsonl --model openai/whisper-small \
         --systems whisper
 
 Each system runs in a process of its own. Its speed counts reading the audio; loading is apart.

@@ -1,7 +1,7 @@
 """The shipped parser's accuracy and speed, beside UDPipe 1 and Stanza's architecture.
 
-    python scripts/benchmark_syntax.py accuracy speed [--data ../shared/data] [--work FOLDER]
-    python scripts/benchmark_syntax.py peers    # once, to train them; needs ufal.udpipe and stanza
+    python scripts/benchmarks/syntax.py accuracy speed [--data ../shared/data] [--work FOLDER]
+    python scripts/benchmarks/syntax.py peers    # once, to train them; needs ufal.udpipe and stanza
 
 Peers that have been trained into the work folder join both tables.
 """

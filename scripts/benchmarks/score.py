@@ -1,6 +1,6 @@
 """Time WER and CER, with their kinds of error, beside jiwer.
 
-python scripts/benchmark_score.py sentences.txt
+python scripts/benchmarks/score.py sentences.txt
 
 The hypotheses are the sentences with a fifth of their words changed, dropped or doubled.
 """

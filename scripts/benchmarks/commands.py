@@ -1,7 +1,7 @@
 """Time every command, its API call and its peer, as whole processes, with peak memory.
 
-    python scripts/benchmark_commands.py ../shared/data [--sizes small usual] [--only score]
-    python scripts/benchmark_commands.py ../shared/data --sweep
+    python scripts/benchmarks/commands.py ../shared/data [--sizes small usual] [--only score]
+    python scripts/benchmarks/commands.py ../shared/data --sweep
 
 Each starts with an empty stage cache and compiled kernels. Decoding reads the compact model's
 saved output, which is computed once, in the usual cache. lmplz needs scripts/build_kenlm.
@@ -20,7 +20,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
-LMPLZ = Path(__file__).resolve().parents[1] / ".tools" / "bin" / "lmplz"
+LMPLZ = Path(__file__).resolve().parents[2] / ".tools" / "bin" / "lmplz"
 LONG_SECONDS = 15
 ENGLISH_MODEL = "facebook/wav2vec2-base-960h"
 SAVED = "acoustic=emissions acoustic.path=emissions"

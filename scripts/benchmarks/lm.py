@@ -1,8 +1,8 @@
 """Time the n-gram toolkit beside KenLM, as whole processes, with peak memory.
 
-    python scripts/benchmark_lm.py speed NORMALISED_TEXT [--lines 1000] [--only build]
-    python scripts/benchmark_lm.py scale [--millions 4 40] [--memory 2G] [--peer]
-    python scripts/benchmark_lm.py weighted NORMALISED_TEXT [--variants 14]
+    python scripts/benchmarks/lm.py speed NORMALISED_TEXT [--lines 1000] [--only build]
+    python scripts/benchmarks/lm.py scale [--millions 4 40] [--memory 2G] [--peer]
+    python scripts/benchmarks/lm.py weighted NORMALISED_TEXT [--variants 14]
 
 Needs scripts/build_kenlm to have run. Times are the median of several runs, after a small one
 that compiles the kernels.
@@ -21,7 +21,7 @@ from concurrent.futures import ProcessPoolExecutor
 from itertools import islice
 from pathlib import Path
 
-TOOLS = Path(__file__).resolve().parents[1] / ".tools" / "bin"
+TOOLS = Path(__file__).resolve().parents[2] / ".tools" / "bin"
 LETTERS = "ابپتثجچحخدذرزژسشصضطظعغفقکگلمنوهی"
 BUILD = [sys.executable, "-m", "persenrich", "build", "lm=baseline", "normalized=true", "order=4"]
 LMPLZ = [TOOLS / "lmplz", "-o", "4", "--discount_fallback", "--text", "text", "--arpa", "out.arpa"]
