@@ -55,13 +55,11 @@ def probabilities_of(scores: NDArray[np.float32], blank: int) -> NDArray[np.floa
 
     A row that holds one number throughout is padding, and becomes the `blank`.
     """
-    padding = np.flatnonzero(scores[:, 0] == scores[:, -1])
-    padding = padding[(scores[padding] == scores[padding, :1]).all(axis=1)]
-    if len(padding):
+    padding = scores[:, 0] == scores[:, -1]
+    if padding.any() and (padding := (scores == scores[:, :1]).all(axis=1)).any():
         result = np.zeros(scores.shape, np.float32)
         result[padding, blank] = 1
-        is_speech = result[:, blank] == 0
-        result[is_speech] = probabilities_of(scores[is_speech], blank)
+        result[~padding] = probabilities_of(scores[~padding], blank)
         return result
     if len(scores) == 0:
         return scores.copy()
@@ -71,7 +69,8 @@ def probabilities_of(scores: NDArray[np.float32], blank: int) -> NDArray[np.floa
         peaks = scores[np.arange(len(scores)), scores.argmax(axis=1)]
         if not np.isfinite(peaks).all():
             raise InputError("the emissions hold NaN or infinity; compute them again")
-        result = np.exp(scores - peaks[:, None], order="C")
+        result = np.subtract(scores, peaks[:, None], order="C")
+        np.exp(result, out=result)
     result /= np.einsum("ij->i", result)[:, None]
     return result
 

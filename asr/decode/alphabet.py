@@ -91,10 +91,13 @@ class Alphabet:
                 'one row for each frame and one column for each label, with "" for the blank'
             )
         columns = scores.shape[1]
+        labels = [*self.labels, BLANK][:columns]
         blank = columns - 1 if columns > len(self.labels) else self._named_blank
-        result = probabilities_of(scores, self.blank if blank is None else blank)
-        if blank is not None and 4 * result[:, blank].sum() < len(result):
-            check_blank([*self.labels, BLANK][:columns], blank, result.argmax(axis=1))
+        if blank is None:  # Then any special label may be it.
+            labels, blank = self.tokens, self.blank
+        result = probabilities_of(scores, blank)
+        if 4 * result[:, blank].sum() < len(result):
+            check_blank(labels, blank, result.argmax(axis=1))
         if columns < len(self.tokens):
             result = np.pad(result, ((0, 0), (0, len(self.tokens) - columns)))
         for column, first in self._repeats:

@@ -128,7 +128,10 @@ class Decoder(ABC):
     ) -> Hypothesis:
         words: list[Word] = []
         for each, (start, end) in zip(spelled, frames, strict=True):
-            words += self._words(each, start, end, probabilities)
+            if known := self.vocabulary.words.get(each):
+                words.append(Word(known, start, end))
+            else:
+                words += self._words(each, start, end, probabilities)
         text = " ".join([word.text for word in words])
         return Hypothesis(text, tuple(words), float(acoustic), float(lm))
 

@@ -13,7 +13,13 @@ import pyctcdecode
 
 from asr.decode.alphabet import GAP, WORD_START, Probabilities, spelling, starts_word
 from asr.decode.decoder import Decoder, Hypothesis, Sources, distinct
-from asr.decode.settings import RAREST_AFTER_GAP, TYPICAL_WORD_LENGTH, DecoderSettings, Weights
+from asr.decode.settings import (
+    FAINTEST_GAP,
+    RAREST_AFTER_GAP,
+    TYPICAL_WORD_LENGTH,
+    DecoderSettings,
+    Weights,
+)
 from asr.errors import InputError
 from asr.lm import NgramModel, load_kenlm, read_words
 
@@ -87,7 +93,9 @@ class ReferenceDecoder(Decoder):
             # A space is tried twice, as itself and as a gap. pyctcdecode then scales each frame to
             # sum to one, so the floor is applied here, and the scale is taken out afterwards.
             chances *= chances >= np.minimum(chances.max(axis=1, keepdims=True), math.exp(floor))
-            chances = np.hstack([chances, chances[:, self.alphabet.starts]])
+            gaps = chances[:, self.alphabet.starts]
+            ends_word = np.isin(chances.argmax(axis=1), self.alphabet.starts)[:, None]
+            chances = np.hstack([chances, gaps * (ends_word | (gaps >= FAINTEST_GAP))])
             floor, scale = floor - 1, np.log(chances.sum(axis=1)).sum()
         with np.errstate(divide="ignore"):
             log_probs = np.log(chances)

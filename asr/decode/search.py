@@ -18,6 +18,7 @@ from asr.decode.beams import (
     word_score,
 )
 from asr.decode.lexicon import OUTSIDE, Lexicon, follow
+from asr.decode.settings import FAINTEST_GAP
 from asr.lm.table import NgramTable
 from asr.runtime.jit import bare_kernel
 
@@ -106,6 +107,8 @@ def search(
                 beam["mass"] *= factor(score)
             kept, floor = _admit(work, 1 - row, first, made, kept, floor, rules.beam_floor)
             twin = tokens.records[token]["twin"]
+            if twin and not tokens.records[best]["starts_word"]:
+                twin *= probabilities[frame, token] >= FAINTEST_GAP
             if kept > rules.width and (rivals + twin == 0 or not rules.flat_penalty):
                 kept, floor = _keep_best(work, 1 - row, kept, floor, rules.width)
             if twin:

@@ -14,6 +14,9 @@ TYPICAL_WORD_LENGTH = 6  # Past this, the flat penalty on an unfinished unknown 
 # word at a space. So one that goes on past a space pays in advance: the unigram log10 probability
 # of the words that it can become, down to this.
 RAREST_AFTER_GAP = -5.0
+# A space that loses its frame is tried as a gap only with this probability. Below it, hearing
+# nothing there finds the same word.
+FAINTEST_GAP = 0.25
 
 
 class Weights(NamedTuple):

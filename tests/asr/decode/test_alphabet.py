@@ -26,6 +26,8 @@ def test_shifted_labels_are_refused(labels, speak):
     for wrong in ([*labels[1:], ""], labels[1:], ["<unk>", *labels[1:-1]], ["<pad>", *labels[2:]]):
         with pytest.raises(InputError, match="column 0 behaves as the blank"):
             build_decoder(wrong).decode(emissions)
+    with pytest.raises(InputError, match="column 0 behaves as the blank"):
+        build_decoder([*labels[1:], "<unk>"]).decode(emissions)
     with pytest.raises(InputError, match="do not fit 15 labels"):
         build_decoder([*labels[1:-1], "[PAD]"]).decode(emissions)
 

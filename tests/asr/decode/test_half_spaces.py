@@ -7,6 +7,9 @@ from hypothesis import strategies as st
 from pyctcdecode import BeamSearchDecoderCTC
 
 from asr.decode import Word, build_decoder, export_decoder
+from asr.errors import InputError
+from asr.lm import read_arpa, write_model
+from asr.lm.storage import find_program
 
 Z = "\u200c"
 LINES = [
@@ -68,6 +71,18 @@ def test_a_first_part_before_another_word_stays_apart(search, lm, labels, speak,
     emissions = speak(text + " ", labels)
     greedy = build_decoder(labels, engine="greedy").decode(emissions)
     assert build_decoder(labels, lm, **search).decode(emissions).words == greedy.words
+
+
+def test_a_kenlm_binary_serves_too_but_cannot_be_split(lm, labels, speak, tmp_path):
+    try:
+        find_program("build_binary")
+    except InputError:
+        pytest.skip("KenLM's programs are not built")
+    write_model(read_arpa(lm), binary := tmp_path / "model.bin")
+    heard = speak(LINES[0].replace(Z, " "), labels)
+    assert build_decoder(labels, binary).decode(heard).text == LINES[0]
+    with pytest.raises(InputError, match="give its ARPA file"):
+        export_decoder(tmp_path / "out", [*labels, Z], binary, half_space="space")
 
 
 def test_a_hotword_is_heard_in_parts(search, lm, labels, speak):
