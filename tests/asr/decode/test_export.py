@@ -41,3 +41,14 @@ def test_hotwords_are_stored_where_pyctcdecode_still_loads(arpa, labels, tmp_pat
     assert (tmp_path / "out" / "hotwords.txt").read_text().split() == ["barn", "zebra"]
     assert "hotwords.txt" in caplog.text
     BeamSearchDecoderCTC.load_from_dir(str(tmp_path / "out"), "utf-8")
+
+
+def test_an_export_with_byte_pieces_and_punctuation(write_lm, speak, tmp_path, caplog):
+    labels = ["<unk>", *(f"<0x{byte:02X}>" for byte in range(256)), "▁", "▁a", *"acft.", "<blk>"]
+    export_decoder(tmp_path / "out", labels, write_lm(["a café", "a fat\u200ccat"]))
+    plain = BeamSearchDecoderCTC.load_from_dir(str(tmp_path / "out"), "utf-8")
+    heard = speak(["▁a", "▁", *"caf", "<0xC3>", "<0xA9>", ".", "▁a"], labels, blank="<blk>")
+    assert plain.decode(heard) == "a caf<0xC3><0xA9> a"
+    unigrams = (tmp_path / "out" / "language_model" / "unigrams.txt").read_text().split()
+    assert {"caf<0xC3><0xA9>", "fat", "fatcat"} <= set(unigrams)
+    assert "byte pieces" in caplog.text
