@@ -23,14 +23,8 @@ from persenrich.enrich.tables import WORD_LISTS, Choice
 from persenrich.enrich.words import PERSON_OF, Word, in_present, make_word
 from persenrich.text import spell
 from persenrich.text.letters import ALPHABET
-from persenrich.text.verbs import (
-    EXISTS,
-    VerbForm,
-    analyze_verb,
-    conjugate,
-    conjugate_spoken,
-    person_of,
-)
+from persenrich.text.person import Person
+from persenrich.text.verbs import EXISTS, VerbForm, analyze_verb, conjugate, conjugate_spoken
 
 _NOMINAL = frozenset(("NOUN", "ADJ", "PRON"))
 _PAIR_ENDS = frozenset(key.split()[1] for key in SPOKEN_WORDS if " " in key)
@@ -46,7 +40,7 @@ _EVERYDAY_VERBS = {"نمود": "کرد", "گردید": "شد"}
 def speak(clause: Clause, random: Random, rules: set[str]) -> list[str]:
     """The clause's words as they are said."""
     form = clause.known_form
-    subject = person_of(form) if form else None
+    subject = form.person if form else None
     if form:
         _move_object_to_verb(clause, random)
     words = clause.words()
@@ -117,7 +111,7 @@ def spoken_forms(word: Word) -> Choice[str]:
         return spoken_verb(infinitive)
     is_inflected = word.upos in (*_NOMINAL, "ADP", "ADV") and " " not in word.text
     if word.text.startswith("برای") and word.text[4:] in WRITTEN_CLITICS:
-        return preposition_with_clitic("برای", WRITTEN_CLITICS.index(word.text[4:]))
+        return preposition_with_clitic("برای", Person(WRITTEN_CLITICS.index(word.text[4:])))
     if not is_inflected:
         return Choice([(word.text, 1)])
     return _carrying_ezafe(spoken_nominal(word.text), word)
@@ -142,11 +136,11 @@ def spoken_verb(form: VerbForm) -> Choice[str]:
     if form.verb.past == "شد" and form.tense == "bare" and not form.negated:
         prefixed = conjugate_spoken(form._replace(tense="subjunctive"))
         options += [(text, 6 * share) for text, share in prefixed]
-    if form.verb == EXISTS and person_of(form) == 2:
+    if form.verb == EXISTS and form.person is Person.SG3:
         options.append((conjugate(form)[:-1], 0.06))  # نیس for نیست 'is not'
     if form.verb.lemma == "برداشت":
         options += [("و" + text[1:], 0.15 * share) for text, share in options]
-    if form.tense == "perfect" and person_of(form) != 2:
+    if form.tense == "perfect" and form.person is not Person.SG3:
         options.append((conjugate(form), 0.05))
     return Choice((spell(text), share) for text, share in options)
 
@@ -155,7 +149,7 @@ def _lean(
     word: Word,
     previous: Word | None,
     following: Word | None,
-    subject: int | None,
+    subject: Person | None,
     said: list[str],
     random: Random,
 ) -> str | None:
@@ -210,7 +204,7 @@ def _fuse(said: list[str], rule: Callable[[str], Choice[str]], random: Random) -
     said[-1] = before + space + rule(host).draw(random)
 
 
-def _cliticize(host: Word, person: int, said: list[str], random: Random) -> bool:
+def _cliticize(host: Word, person: Person, said: list[str], random: Random) -> bool:
     """به شما -> بهتون 'to you'; کتابِ من -> کتابم 'my book'."""
     if host.upos == "ADP" and host.text in WORD_LISTS["clitic_prepositions"]:
         if not _stands_alone(host, said):
@@ -227,7 +221,7 @@ def _cliticize(host: Word, person: int, said: list[str], random: Random) -> bool
 
 def _fuse_copula(copula: Word, host: Word, said: list[str], random: Random) -> bool:
     assert copula.verb
-    person = person_of(copula.verb)
+    person = copula.verb.person
     if (
         copula.verb.negated
         or host.verb
@@ -237,7 +231,7 @@ def _fuse_copula(copula: Word, host: Word, said: list[str], random: Random) -> b
         return False
     if said[-1][-1] not in ALPHABET[:-1]:
         return False  # A Latin word, or a final hamza.
-    if person == 2:
+    if person is Person.SG3:
         rate = RATES["copula_clitic"] if copula.text != "هست" else 0
     else:
         rate = RATES["personal_copula_clitic"] * (host.upos != "NOUN")

@@ -9,13 +9,13 @@ from persenrich.enrich.subjunctive import BE, HAVE, make_subjunctive
 from persenrich.enrich.tables import WORD_LISTS, Choice
 from persenrich.enrich.words import (
     Word,
-    in_person,
     in_present,
     is_subjunctive,
     make_word,
     verb_word,
 )
-from persenrich.text.verbs import EXISTS, analyze_verb, person_of
+from persenrich.text.person import Person
+from persenrich.text.verbs import EXISTS, analyze_verb
 
 # A verb here agrees with the subject; the other words do not change.
 _MODALS = Choice(
@@ -86,8 +86,8 @@ def _add_modal(clause: Clause, random: Random) -> bool:
     """رفتم -> می‌خواهم بروم 'I want to go', باید بروم 'I must go'."""
     form, modal = clause.form, _MODALS.draw(random)
     if modal.endswith(("هد", "ند", "ست")):
-        word = verb_word(in_person(analyze_verb(modal)[0], person_of(form)))
-    elif modal == "بذار" and form.person == 2:
+        word = verb_word(analyze_verb(modal)[0]._replace(person=form.person))
+    elif modal == "بذار" and form.person.ordinal == 2:
         word = make_word("باید", "AUX")
     else:
         word = make_word(modal, "AUX")
@@ -98,8 +98,8 @@ def _add_modal(clause: Clause, random: Random) -> bool:
 
 def _command(clause: Clause, random: Random) -> bool:
     """در را بست -> در را ببند 'shut the door'."""
-    form = in_person(clause.form, 4 if random.random() < 0.3 else 1)
-    move_to_person(clause, person_of(form), random, set(), may_say_subject=False)
+    form = clause.form._replace(person=Person.PL2 if random.random() < 0.3 else Person.SG2)
+    move_to_person(clause, form.person, random, set(), may_say_subject=False)
     make_subjunctive(clause, form._replace(negated=False), is_command=True)
     clause.relation = "imperative"
     return True
@@ -138,7 +138,7 @@ def _ask(clause: Clause, random: Random) -> None:
     askable = [
         at
         for at, block in enumerate(clause.before)
-        if block.role in _ASKS_ROLE and (block.role != "subject" or person_of(form) == 2)
+        if block.role in _ASKS_ROLE and (block.role != "subject" or form.person is Person.SG3)
     ]
     is_copular = form.verb.past == "بود" and not _is_compound_tense(clause)
     if is_copular and random.random() < 0.6:

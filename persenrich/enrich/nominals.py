@@ -7,6 +7,7 @@ from typing import NamedTuple
 from persenrich.enrich.tables import WORD_LISTS, Choice, read_choices
 from persenrich.text import lexicon, spell
 from persenrich.text.letters import ZWNJ, attach
+from persenrich.text.person import Person
 
 SPOKEN_WORDS = read_choices("spoken_words.txt")
 
@@ -33,12 +34,12 @@ Options = Iterable[tuple[str, float]]
 
 
 class Nominal(NamedTuple):
-    """کتاب‌هایشان is کتاب, plural, with the clitic of person 5."""
+    """کتاب‌هایشان is کتاب, plural, owned by PL3."""
 
     stem: str
     plural: bool = False
     ending: str = ""  # the ی of Ezafe or of the indefinite
-    owner: int | None = None
+    owner: Person | None = None
 
 
 @lru_cache(maxsize=500_000)
@@ -46,9 +47,9 @@ def analyze_nominal(word: str) -> Nominal:
     """Split off only what leaves a known word, and never split a known word: سازمان is no ساز."""
     if word in lexicon.words():
         return Nominal(word)
-    for owner in (5, 4, 3, 2, 1, 0):
+    for owner in reversed(Person):
         clitic = WRITTEN_CLITICS[owner]
-        if word.endswith(clitic) and not (owner > 2 and word[:-2] in lexicon.words()):
+        if word.endswith(clitic) and not (owner.is_plural and word[:-2] in lexicon.words()):
             host = without_ezafe(word.removesuffix(clitic).removesuffix(f"{ZWNJ}ا").rstrip(ZWNJ))
             if _is_known((inner := _split_plural(host)).stem):
                 return inner._replace(owner=owner)
@@ -134,19 +135,19 @@ def with_plural(stem: str) -> Choice[str]:
 
 
 @lru_cache(maxsize=500_000)
-def with_clitic(host: str, person: int) -> Choice[str]:
+def with_clitic(host: str, person: Person) -> Choice[str]:
     """کتابم 'my book', پاش 'his foot', خونه‌مون 'our house'."""
     clitic = _CLITICS[person]
     if not _ends_in_silent_heh(host):
         return _spelled([(host + clitic, 1)])
-    if person > 2:
+    if person.is_plural:
         return _spelled([(attach(host, clitic), 1)])
     long, short = attach(host, "ا" + clitic), attach(host, clitic)
     return _spelled([(long, 0.55), (short, 0.35), (host[:-1] + clitic, 0.1)])
 
 
 @lru_cache(maxsize=1000)
-def preposition_with_clitic(preposition: str, person: int) -> Choice[str]:
+def preposition_with_clitic(preposition: str, person: Person) -> Choice[str]:
     """بهتون 'to you', باهاش 'with him', برام 'for me'."""
     hosts = _PREPOSITION_HOSTS.get(preposition) or Choice([(without_ezafe(preposition), 1)])
     return Choice(_then(hosts.options, lambda host: with_clitic(host, person)))
@@ -175,12 +176,12 @@ def with_also(host: str) -> Choice[str]:
 
 
 @lru_cache(maxsize=500_000)
-def with_copula(host: str, person: int) -> Choice[str]:
+def with_copula(host: str, person: Person) -> Choice[str]:
     """خوبه 'it is good', کجاست 'where is it', خسته‌ام 'I am tired'."""
     is_open, ending = _ends_in_vowel(host), _COPULAS[person]
-    if person == 2 and is_open:
+    if person is Person.SG3 and is_open:
         return _spelled([(host + "ست", 0.9), (host + "س", 0.1)])
-    if person == 2 and _ends_in_silent_heh(host):
+    if person is Person.SG3 and _ends_in_silent_heh(host):
         forms = (attach(host, "ست"), f"{host} است", attach(host, "س"), attach(host, "اس"))
         return _spelled(zip(forms, (0.5, 0.3, 0.1, 0.1), strict=True))
     if _ends_in_silent_heh(host) or (host[-1] == "ی" and ending[0] == "ی"):

@@ -11,16 +11,16 @@ from persenrich.enrich.tables import WORD_LISTS, Choice
 from persenrich.enrich.words import (
     PRONOUNS,
     Word,
-    in_person,
     is_subjunctive,
     make_word,
     pronoun,
     verb_word,
 )
 from persenrich.text import lexicon
-from persenrich.text.verbs import analyze_verb, person_of
+from persenrich.text.person import Person
+from persenrich.text.verbs import analyze_verb
 
-SPEAKERS = Choice([(0, 44), (1, 30), (3, 11), (4, 12), (5, 3)])
+SPEAKERS = Choice(zip(Person, (44, 30, 0, 11, 12, 3), strict=True))
 
 
 def can_be_personal(clause: Clause) -> bool:
@@ -29,7 +29,7 @@ def can_be_personal(clause: Clause) -> bool:
     texts = {word.text for word in predicate}
     if form.tense.endswith("imperative") or texts & WORD_LISTS["impersonal"]:
         return False
-    if form.person < 3 or clause.find("marked_object") is not None:
+    if not form.person.is_third or clause.find("marked_object") is not None:
         return True
     if texts & WORD_LISTS["impersonal_elements"] or any(word.verb for word in predicate[:-1]):
         return False
@@ -68,15 +68,15 @@ def shift_persons(
         return
     if is_subjunctive(forms[0]) and not clauses[0].opener and clauses[0].find("modal") is None:
         return  # A plural command.
-    was, person = person_of(forms[0]), SPEAKERS.draw(random)
+    was, person = forms[0].person, SPEAKERS.draw(random)
     chain = [0]
     for at in range(1, len(clauses)):
         form = forms[at]
-        if form is None or (person_of(form) == was and clauses[at].relation == "acl"):
+        if form is None or (form.person == was and clauses[at].relation == "acl"):
             return  # Whose clause this is cannot be told.
-        if was % 3 == 2 and clauses[at].find("subject") is not None and is_personal[at]:
+        if was.is_third and clauses[at].find("subject") is not None and is_personal[at]:
             break
-        if person_of(form) == was:
+        if form.person == was:
             if not is_personal[at] or _is_impersonal(clauses[at]):
                 return
             chain.append(at)
@@ -89,11 +89,11 @@ def shift_persons(
 
 
 def move_to_person(
-    clause: Clause, person: int, random: Random, rules: set[str], may_say_subject: bool = True
+    clause: Clause, person: Person, random: Random, rules: set[str], may_say_subject: bool = True
 ) -> None:
     """علی به خانه رفت -> من به خانه رفتم 'I went home'. The pronoun is mostly left unsaid."""
-    if person != (was := person_of(clause.form)):
-        clause.verb = verb_word(in_person(clause.form, person))
+    if person != (was := clause.form.person):
+        clause.verb = verb_word(clause.form._replace(person=person))
         rules.add("person")
     had_subject = clause.find("subject") is not None
     clause.drop_subject()
@@ -105,7 +105,7 @@ def move_to_person(
         rules.add("drop_subject")
 
 
-def _agreeing(block: Block, was: int, person: int) -> Block:
+def _agreeing(block: Block, was: Person, person: Person) -> Block:
     """خودش follows the subject, and 'I saw me' becomes 'I saw him'."""
     swaps = _swaps(was, person)
     if was == person or swaps.keys().isdisjoint([word.text for word in block.words]):
@@ -115,24 +115,25 @@ def _agreeing(block: Block, was: int, person: int) -> Block:
 
 
 @cache
-def _swaps(was: int, person: int) -> dict[str, Word]:
+def _swaps(was: Person, person: Person) -> dict[str, Word]:
     swaps = {"خود" + WRITTEN_CLITICS[was]: make_word("خود", "PRON")}
-    if person % 3 != 2:
-        swaps |= {PRONOUNS[same]: pronoun(2) for same in (person % 3, person % 3 + 3)}
+    if not person.is_third:
+        overlapping = (other for other in Person if other.ordinal == person.ordinal)
+        swaps |= {PRONOUNS[other]: pronoun(Person.SG3) for other in overlapping}
     return swaps
 
 
 def _is_impersonal(clause: Clause) -> bool:
     form = clause.form
-    return clause.find("modal") is not None and form.tense == "past" and person_of(form) == 2
+    return clause.find("modal") is not None and form.tense == "past" and form.person is Person.SG3
 
 
-def _personalize_modal(clause: Clause, person: int) -> None:
+def _personalize_modal(clause: Clause, person: Person) -> None:
     """باید رفت 'one must go' -> باید برویم; می‌توان گفت 'one can say' -> می‌توانیم بگوییم."""
     at = clause.find("modal")
     assert at is not None
     modal = clause.before[at].words[0].text
     if modal in WORD_LISTS["impersonal_modals"]:
-        word = verb_word(in_person(analyze_verb(modal + "د")[0], person))
+        word = verb_word(analyze_verb(modal + "د")[0]._replace(person=person))
         clause.before[at] = Block("modal", (word,), 0)
     make_subjunctive(clause, clause.form)

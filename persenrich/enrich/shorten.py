@@ -9,12 +9,13 @@ from persenrich.enrich.persons import is_person
 from persenrich.enrich.rates import RATES
 from persenrich.enrich.tables import WORD_LISTS, Choice
 from persenrich.enrich.words import Word, make_word, pronoun
-from persenrich.text.verbs import analyze_verb, person_of
+from persenrich.text.person import Person
+from persenrich.text.verbs import analyze_verb
 
 _RA = make_word("را", "ADP")
 _THIS, _THAT = make_word("این", "PRON"), make_word("آن", "PRON")
 _SELF = make_word("خود", "PRON")
-_PERSONS = Choice(enumerate((27, 17, 38, 6, 6, 6)))
+_PERSONS = Choice(zip(Person, (27, 17, 38, 6, 6, 6), strict=True))
 _UNREPLACEABLE = frozenset().union(
     *(
         WORD_LISTS[name]
@@ -47,7 +48,7 @@ def shorten(clause: Clause, random: Random, rules: set[str]) -> None:
 
 def use_pronouns(clause: Clause, random: Random, rules: set[str]) -> None:
     """کتابِ علی را به مریم داد -> کتابِ او را به من داد 'he gave his book to me'."""
-    subject = person_of(clause.form)
+    subject = clause.form.person
     for at, block in enumerate(clause.before):
         if _is_replaceable(block) and (
             changed := _as_pronoun(block, subject, random) or _with_owner(block, subject, random)
@@ -71,12 +72,12 @@ def _is_replaceable(block: Block) -> bool:
     )
 
 
-def _as_pronoun(block: Block, subject: int, random: Random) -> Block | None:
+def _as_pronoun(block: Block, subject: Person, random: Random) -> Block | None:
     """کتاب را -> آن را 'it'; به مریم -> به من 'to me'."""
     role, words, head = block
     chance = random.random()
     if role == "subject" and chance < RATES["pronoun_subject"]:
-        is_thing = subject == 2 and random.random() < 0.4
+        is_thing = subject is Person.SG3 and random.random() < 0.4
         return Block(role, (_THIS if is_thing else pronoun(subject),), 0)
     if role == "marked_object" and chance < RATES["pronoun_object"]:
         return Block(role, (_stand_in(words[head], subject, random), _RA), 0)
@@ -87,7 +88,7 @@ def _as_pronoun(block: Block, subject: int, random: Random) -> Block | None:
     return None
 
 
-def _with_owner(block: Block, subject: int, random: Random) -> Block | None:
+def _with_owner(block: Block, subject: Person, random: Random) -> Block | None:
     """کتابِ علی را -> کتابِ او را 'his book'."""
     role, words, head = block
     if role in _SET_PHRASES or not _takes_owner(block):
@@ -107,16 +108,16 @@ def _has_plain_preposition(block: Block) -> bool:
     return head == 1 and words[0].text in WORD_LISTS["clitic_prepositions"] and not is_manner
 
 
-def _stand_in(noun: Word, subject: int, random: Random) -> Word:
+def _stand_in(noun: Word, subject: Person, random: Random) -> Word:
     if is_person(noun):
         return _other(subject, random)
     return _THIS if random.random() < 0.4 else _THAT
 
 
-def _other(subject: int, random: Random) -> Word:
+def _other(subject: Person, random: Random) -> Word:
     """Someone beside the subject, or else the reflexive: خود را دیدم, never مرا دیدم."""
     person = _PERSONS.draw(random)
-    return _SELF if person % 3 == subject % 3 != 2 else pronoun(person)
+    return _SELF if person.ordinal == subject.ordinal and not person.is_third else pronoun(person)
 
 
 def _with_ezafe(noun: Word) -> Word:

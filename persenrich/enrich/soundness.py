@@ -32,7 +32,7 @@ def is_sound(clause: Clause) -> bool:
         return False
     if clause.after and clause.after[0].words[0].text in WORD_LISTS["subordinators"]:
         return False
-    if form.person < 3 and "subject" in roles:
+    if not form.person.is_third and "subject" in roles:
         subject = blocks[roles.index("subject")]
         if all(word.upos != "PRON" for word in subject.words):
             return False

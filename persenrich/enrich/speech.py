@@ -41,7 +41,8 @@ def speech_variants(
 def _speech_likeness(words: list[Word]) -> float:
     """A factor on the odds of the spoken variants: high for short sentences about me and you."""
     is_personal = any(
-        (word.verb and word.verb.person < 3) or word.text in ("من", "تو", "شما") for word in words
+        (word.verb and not word.verb.person.is_third) or word.text in ("من", "تو", "شما")
+        for word in words
     )
     names = sum(word.upos in ("PROPN", "NUM") for word in words)
     brevity: float = (12 / max(len(words), 6)) ** 0.25

@@ -17,7 +17,7 @@ def make_subjunctive(clause: Clause, form: VerbForm, is_command: bool = False) -
     if verb.lemma in ("بود", "داشت"):
         verb = BE
     is_bare = verb == BE or verb.preverb or (verb.past in ("کرد", "نمود") and clause.predicate)
-    if is_command and not form.plural:
+    if is_command and not form.person.is_plural:
         is_bare = is_bare or verb.past == "شد"
         form = form._replace(verb=verb, tense="bare_imperative" if is_bare else "imperative")
     else:

@@ -23,7 +23,8 @@ from persenrich.enrich.nominals import (
 )
 from persenrich.enrich.tables import WORD_LISTS, Choice
 from persenrich.text import lexicon, spell
-from persenrich.text.verbs import EXISTS, Verb, analyze_verb, forms_of, person_of
+from persenrich.text.person import Person
+from persenrich.text.verbs import EXISTS, Verb, analyze_verb, forms_of
 
 T = TypeVar("T")
 Forms = Iterator[tuple[str, float]]
@@ -40,6 +41,8 @@ _TENSES = {
 }
 _SUBJECTS = (0.25, 0.19, 0.25, 0.09, 0.11, 0.11)
 _OWNERS = (0.24, 0.18, 0.33, 0.07, 0.08, 0.10)
+_OBJECTS = {Person.SG3: 0.04, Person.SG2: 0.008, Person.PL3: 0.008, Person.PL2: 0.003}
+_COPULAS = (0.08, 0.03, 0.35, 0.02, 0.015, 0.04)
 _NEGATED = 0.17
 _NO_OBJECT = WORD_LISTS["motion"] | {"شد", "بود", "گردید"}
 _RAREST_HOST = 0.008
@@ -118,18 +121,18 @@ def _verb_forms(verb: Verb) -> Forms:
     for form in forms_of(verb):
         share = _TENSES.get(form.tense, 0) * (_NEGATED if form.negated else 1 - _NEGATED)
         if form.tense not in ("imperative", "infinitive"):
-            share *= _SUBJECTS[person_of(form)]
+            share *= _SUBJECTS[form.person]
         for text, part in spoken_verb(form).options if share else ():
             yield text, share * part
             if verb.past not in _NO_OBJECT and share * part > _RAREST_HOST:
-                for owner, rate in ((2, 0.04), (1, 0.008), (5, 0.008), (4, 0.003)):
+                for owner, rate in _OBJECTS.items():
                     yield from _single_words(with_clitic(text, owner), share * part * rate)
 
 
 def _noun_forms(stem: str) -> Forms:
     yield stem, 0.25
     yield _indefinite(stem), 0.08
-    yield from _single_words(with_copula(stem, 2), 0.07)
+    yield from _single_words(with_copula(stem, Person.SG3), 0.07)
     yield from _single_words(with_object_marker(stem), 0.15)
     yield with_definite(stem), 0.01
     yield from _single_words(with_also(stem), 0.02)
@@ -144,19 +147,19 @@ def _noun_forms(stem: str) -> Forms:
 def _adjective_forms(stem: str) -> Forms:
     yield stem, 0.25
     yield _indefinite(stem), 0.15
-    yield from _single_words(with_copula(_indefinite(stem), 2), 0.04)
+    yield from _single_words(with_copula(_indefinite(stem), Person.SG3), 0.04)
     yield spell(stem + "\u200cتر"), 0.04
-    for person, rate in enumerate((0.08, 0.03, 0.35, 0.02, 0.015, 0.04)):
+    for person, rate in zip(Person, _COPULAS, strict=True):
         yield from _single_words(with_copula(stem, person), rate)
     yield from _owned(stem, 0.2)
 
 
 def _owned(host: str, share: float) -> Forms:
-    for owner, rate in enumerate(_OWNERS):
+    for owner, rate in zip(Person, _OWNERS, strict=True):
         for text, part in with_clitic(host, owner).options:
             yield text, share * rate * part
             yield from _single_words(with_object_marker(text), share * rate * part * 0.35)
-            yield from _single_words(with_copula(text, 2), share * rate * part * 0.04)
+            yield from _single_words(with_copula(text, Person.SG3), share * rate * part * 0.04)
 
 
 def _indefinite(stem: str) -> str:

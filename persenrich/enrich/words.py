@@ -7,11 +7,12 @@ from functools import cache, lru_cache
 from persenrich.enrich.tables import WORD_LISTS
 from persenrich.syntax import Tree
 from persenrich.text import lexicon, spoken_words
-from persenrich.text.verbs import EXISTS, VerbForm, analyze_verb, conjugate, person_of
+from persenrich.text.person import Person
+from persenrich.text.verbs import EXISTS, VerbForm, analyze_verb, conjugate
 
-# Persons are numbered as in a paradigm: I, you, he or she, we, you all, they.
 PRONOUNS = ("من", "تو", "او", "ما", "شما", "آن‌ها")
-PERSON_OF = {**{text: at for at, text in enumerate(PRONOUNS)}, "وی": 2, "آن": 2, "آنان": 5}
+PERSON_OF = dict(zip(PRONOUNS, Person, strict=True))
+PERSON_OF |= {"وی": Person.SG3, "آن": Person.SG3, "آنان": Person.PL3}
 COPULA = VerbForm(EXISTS, "bare")
 MODALS = WORD_LISTS["modals"] | WORD_LISTS["impersonal_modals"]
 
@@ -41,7 +42,7 @@ def verb_word(form: VerbForm) -> Word:
     return make_word("است" if form == COPULA else conjugate(form), "VERB", False, form)
 
 
-def pronoun(person: int) -> Word:
+def pronoun(person: Person) -> Word:
     return make_word(PRONOUNS[person], "PRON")
 
 
@@ -84,7 +85,7 @@ def _tense(first: Word, second: Word) -> Word | None:
         return make_word(text, "VERB", False, first.verb)
     if future := _FUTURE.fullmatch(first.text):
         for form in analyze_verb((future[1] or "") + second.text):
-            if form.tense == "past" and person_of(form) == 2:
+            if form.tense == "past" and form.person is Person.SG3:
                 agreeing = analyze_verb(future[2])[0]._replace(verb=form.verb)
                 return make_word(text, "VERB", False, in_present(agreeing))
     return None
@@ -101,7 +102,3 @@ def is_subjunctive(form: VerbForm) -> bool:
     if form.tense == "bare":
         return form.verb != EXISTS and form.verb.lemma != "داشت"
     return form.tense == "subjunctive"
-
-
-def in_person(form: VerbForm, person: int) -> VerbForm:
-    return form._replace(person=person % 3 + 1, plural=person > 2)

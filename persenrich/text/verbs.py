@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 from asr.io.tables import read_table
 from persenrich.text.letters import ALPHABET, ZWNJ
 from persenrich.text.lexicon import hazm_lines
+from persenrich.text.person import Person
 
 Tense = Literal[
     "present",  # می‌روم 'I go'
@@ -41,8 +42,7 @@ class Verb(NamedTuple):
 class VerbForm(NamedTuple):
     verb: Verb
     tense: Tense
-    person: int = 3
-    plural: bool = False
+    person: Person = Person.SG3
     negated: bool = False
     colloquial: bool = False  # only the spoken language has this spelling
 
@@ -66,6 +66,7 @@ _SPOKEN_ENDINGS: tuple[Weighted, ...] = (
 # برو 'go!' keeps the vowel that برم 'that I go' loses.
 _FULL_STEM_IMPERATIVES = ("رو", "شو", "ده", "گوی")
 _RIVAL_SHARE = 0.12
+_LIKELIER_FIRST = (Person.SG3, Person.SG1, Person.SG2, Person.PL3, Person.PL1, Person.PL2)
 # All that can follow a stem in the index, which also lists stems without their final ی.
 _SUFFIXES = frozenset(
     glide + ending
@@ -76,19 +77,19 @@ _SUFFIXES = frozenset(
 
 def conjugate(form: VerbForm) -> str:
     """The standard written spelling."""
-    verb, slot = form.verb, person_of(form)
+    verb, person = form.verb, form.person
     if form.tense in _IMPERATIVES:
         stem = verb.present[:-1] if verb.present.endswith(("ای", "وی", "آی")) else verb.present
         return _prefixed(form, stem)
     if form.tense in _PRESENT_STEM:
-        ending = "" if verb == EXISTS and slot == 2 else _ENDINGS[slot]
+        ending = "" if verb == EXISTS and person is Person.SG3 else _ENDINGS[person]
         return _prefixed(form, verb.present) + ending
     stem = _prefixed(form, verb.past)
     if form.tense == "infinitive":
         return stem + "ن"
     if form.tense.endswith("perfect") and form.tense != "imperfect":
-        return stem + "ه" + (ZWNJ + _PERFECT_ENDINGS[slot] if slot != 2 else "")
-    return stem + (_ENDINGS[slot] if slot != 2 else "")
+        return stem + "ه" + (ZWNJ + _PERFECT_ENDINGS[person] if person is not Person.SG3 else "")
+    return stem + (_ENDINGS[person] if person is not Person.SG3 else "")
 
 
 @cache
@@ -99,11 +100,6 @@ def conjugate_spoken(form: VerbForm) -> Weighted:
         for ending, share in _spoken_endings(form, stem):
             shares[stem + ending] = shares.get(stem + ending, 0.0) + stem_share * share
     return tuple(shares.items())
-
-
-def person_of(form: VerbForm) -> int:
-    """The place in a paradigm: 0 to 2 in the singular, 3 to 5 in the plural."""
-    return form.person - 1 + 3 * form.plural
 
 
 def _prefixed(form: VerbForm, stem: str) -> str:
@@ -164,13 +160,12 @@ def _spoken_stems(form: VerbForm) -> Iterator[tuple[str, float]]:
 
 
 def _spoken_endings(form: VerbForm, stem: str) -> Weighted:
-    slot = person_of(form)
     if form.tense in _IMPERATIVES:
         return (("ا" if stem.startswith("وا") and form.verb.past == "ایستاد" else "", 1.0),)
     if form.tense == "infinitive":
         return (("ن", 1.0),)
-    if slot != 2:
-        return _SPOKEN_ENDINGS[slot]  # The spoken perfect differs from the past by stress alone.
+    if form.person is not Person.SG3:
+        return _SPOKEN_ENDINGS[form.person]  # The perfect differs from the past by stress alone.
     if form.verb == EXISTS:
         return (("", 0.97), ("ش", 0.03))
     if form.tense in ("past", "imperfect"):
@@ -181,12 +176,12 @@ def _spoken_endings(form: VerbForm, stem: str) -> Weighted:
 def forms_of(verb: Verb) -> Iterator[VerbForm]:
     """Every cell of the paradigm, likelier readings of a shared spelling first."""
     tenses = ("bare",) if verb == EXISTS else (*_PAST_STEM, *_PRESENT_STEM)
-    for tense, negated, plural, person in product(tenses, (False, True), (False, True), (3, 1, 2)):
-        yield VerbForm(verb, tense, person, plural, negated)
+    for tense, negated, person in product(tenses, (False, True), _LIKELIER_FIRST):
+        yield VerbForm(verb, tense, person, negated)
     if verb != EXISTS:
         for negated in (False, True):
-            yield from (VerbForm(verb, mood, 2, False, negated) for mood in _IMPERATIVES)
-            yield VerbForm(verb, "infinitive", 3, False, negated)
+            yield from (VerbForm(verb, mood, Person.SG2, negated) for mood in _IMPERATIVES)
+            yield VerbForm(verb, "infinitive", negated=negated)
 
 
 @cache

@@ -60,7 +60,7 @@ def _lexical(letters: str) -> Iterator[str]:
 def _verbal(letters: str) -> Iterator[str]:
     for form in analyze_verb(letters)[:_VERB_READINGS]:
         yield f"verb={form.tense},{form.colloquial},{form.verb.everyday}"
-        yield f"person={form.person},{form.plural}"
+        yield f"person={form.person.ordinal},{form.person.is_plural}"
         yield f"lemma={form.verb.past}"
 
 

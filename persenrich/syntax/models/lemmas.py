@@ -84,5 +84,6 @@ def _verb_features(form: VerbForm, upos: str) -> str:
         features = _TENSES["present"]
     elif form.tense == "bare" and form.verb.past == "خواست" and upos == "AUX":
         features = ("Tense=Fut",)
-    features += ("Number=Plur" if form.plural else "Number=Sing", f"Person={form.person}")
+    number = "Number=Plur" if form.person.is_plural else "Number=Sing"
+    features += (number, f"Person={form.person.ordinal}")
     return "|".join(sorted(features + ("Polarity=Neg",) * form.negated))

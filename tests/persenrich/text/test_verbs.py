@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from persenrich.text import ZWNJ
+from persenrich.text.person import Person
 from persenrich.text.verbs import all_verbs, analyze_verb, conjugate, conjugate_spoken, forms_of
 
 
@@ -33,8 +34,15 @@ def test_the_likeliest_spoken_form(written, spoken):
 
 def test_a_reading_names_tense_person_and_negation():
     form = analyze_verb("نرفتند")[0]
-    assert (form.verb.lemma, *form[1:]) == ("رفت", "past", 3, True, True, False)
+    assert (form.verb.lemma, *form[1:]) == ("رفت", "past", Person.PL3, True, False)
     assert analyze_verb("کتاب") == ()
+
+
+def test_each_person_takes_its_ending():
+    forms = [analyze_verb(word)[0] for word in "رفتم رفتی رفت رفتیم رفتید رفتند".split()]
+    assert [form.person for form in forms] == list(Person)
+    assert [form.person.ordinal for form in forms] == [1, 2, 3, 1, 2, 3]
+    assert [form.person.is_plural for form in forms] == [False] * 3 + [True] * 3
 
 
 @given(st.sampled_from([verb for verb in all_verbs() if verb.everyday]))
