@@ -10,6 +10,7 @@ import numpy as np
 from asr.io.files import PathLike
 from asr.lm.arpa_lines import PROBLEMS, keep_wanted, parse_lines
 from asr.lm.arpa_sections import Piece, damaged, open_arpa, open_sections
+from asr.lm.budget import DEFAULT_MEMORY, Budget
 from asr.lm.table import (
     BEGIN,
     LOG_ZERO,
@@ -24,7 +25,6 @@ from asr.lm.table import (
 )
 from asr.lm.trie import Run, Trie, build_trie, keep_run, make_run
 from asr.lm.word_index import WordIndex, index_words
-from asr.lm.workspace import DEFAULT_MEMORY, Workspace
 from asr.runtime.jit import kernel
 from asr.runtime.progress import track
 
@@ -48,7 +48,7 @@ def read_arpa(
     that backing off gives it. A missing `<unk>`, `<s>` or `</s>` gets none.
     With `only_words` it is just the part that scores text of those words, which is quicker to read.
     """
-    space = Workspace(memory)
+    budget = Budget(memory)
     with open_arpa(path) as stream:
         counts, words, pieces = open_sections(path, stream)
         wanted = np.array([True, *(only_words is None or word in only_words for word in words)])
@@ -56,24 +56,24 @@ def read_arpa(
         parse = partial(_parse, path, len(counts), index_words(words), wanted)
         runs, numbers = [], {}
         found, end_lines = [0] * len(counts), [0] * len(counts)
-        for piece in track(space.threads.map(parse, pieces), f"reading blocks of {path}"):
-            runs.append(keep_run(piece.run, space))
-            numbers[piece.first_line] = space.keep(piece.numbers)
+        for piece in track(budget.threads.map(parse, pieces), f"reading blocks of {path}"):
+            runs.append(keep_run(piece.run, budget))
+            numbers[piece.first_line] = budget.keep(piece.numbers)
             found[piece.order - 1] += piece.ngrams
             end_lines[piece.order - 1] = piece.first_line + len(piece.numbers)
     for order, (declared, got, line) in enumerate(zip(counts, found, end_lines, strict=True), 1):
         if declared != got:
             raise damaged(path, line, f"the header promises {declared} {order}-grams, not {got}")
 
-    trie = build_trie(runs.copy(), words, len(counts), space)
-    if missing := list(_missing_suffixes(trie.model, space)):
-        trie = build_trie(runs + missing, words, len(counts), space)
+    trie = build_trie(runs.copy(), words, len(counts), budget)
+    if missing := list(_missing_suffixes(trie.model, budget)):
+        trie = build_trie(runs + missing, words, len(counts), budget)
     runs.clear()
-    by_line = space.zeros(2 * end_lines[-1], np.float32).reshape(-1, 2)
+    by_line = budget.zeros(2 * end_lines[-1], np.float32).reshape(-1, 2)
     while numbers:
         line, pairs = numbers.popitem()
         by_line[line : line + len(pairs)] = pairs
-    _set_numbers(path, trie, by_line, space)
+    _set_numbers(path, trie, by_line, budget)
     return trie.model
 
 
@@ -103,7 +103,7 @@ def _parse(
     return _Parsed(order, first_line, size, make_run(rows[:kept]), numbers)
 
 
-def _missing_suffixes(model: NgramModel, space: Workspace) -> Iterator[Run]:
+def _missing_suffixes(model: NgramModel, budget: Budget) -> Iterator[Run]:
     """Rows, with line number 0, for all suffixes of the n-grams that lack their longest."""
 
     def find(start: int, stop: int, order: int) -> Ints:
@@ -113,23 +113,25 @@ def _missing_suffixes(model: NgramModel, space: Workspace) -> Iterator[Run]:
         return spell_nodes(start, stop, model.table, order).compress(lacking, axis=0)
 
     for order in range(3, model.order + 1):
-        for words in filter(len, space.blocks(find, model.nodes(order), order)):
+        for words in filter(len, budget.blocks(find, model.nodes(order), order)):
             for length in range(2, order):
                 padding = (0, 0), (0, model.order + 1 - length)
                 yield make_run(np.pad(words[:, -length:] + 1, padding))
 
 
-def _set_numbers(path: PathLike, trie: Trie, by_line: Floats, space: Workspace) -> None:
+def _set_numbers(path: PathLike, trie: Trie, by_line: Floats, budget: Budget) -> None:
     model, nodes, lines = trie
     table = model.table
     table.log_prob[model.nodes(1)] = LOG_ZERO
     table.log_prob[model.nodes(1).stop :] = np.nan
-    if repeats := sum(space.run(_fill_numbers, slice(0, len(nodes)), nodes, lines, by_line, table)):
+    if repeats := sum(
+        budget.run(_fill_numbers, slice(0, len(nodes)), nodes, lines, by_line, table)
+    ):
         _log.info("%s: %d lines repeat an n-gram, and are read as KenLM reads them", path, repeats)
     if table.log_prob[BEGIN + 1] == 0:  # As lmplz writes it, though <s> is never predicted.
         table.log_prob[BEGIN + 1] = LOG_ZERO
     for order in range(1, model.order):
-        space.run(_fill_missing, model.nodes(order), table)
+        budget.run(_fill_missing, model.nodes(order), table)
 
 
 @kernel

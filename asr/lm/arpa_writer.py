@@ -4,9 +4,9 @@ import numpy as np
 
 from asr.io.files import PathLike
 from asr.io.outputs import write_binary
+from asr.lm.budget import Budget, block_count
 from asr.lm.table import LOG_ZERO, Bytes, Floats, Ints, NgramModel, NgramTable, Offsets, spell_nodes
 from asr.lm.word_index import NEWLINE, SPACE, TAB, Wide, wide
-from asr.lm.workspace import Workspace, block_count
 from asr.runtime.jit import bare_kernel, kernel
 from asr.runtime.progress import track
 
@@ -23,7 +23,7 @@ def write_arpa(model: NgramModel, path: PathLike) -> None:
     """
     spellings = np.frombuffer(" ".join([*model.words, " " * _STEP]).encode(), np.uint8)
     starts = np.append(0, np.flatnonzero(spellings == SPACE) + 1)
-    space = Workspace()
+    budget = Budget()
     with write_binary(path) as stream:
         stream.write(b"\\data\\\n")
         for order, count in enumerate(model.counts, 1):
@@ -31,7 +31,7 @@ def write_arpa(model: NgramModel, path: PathLike) -> None:
         for order in range(1, model.order + 1):
             stream.write(f"\n\\{order}-grams:\n".encode())
             nodes = model.nodes(order)
-            blocks = space.blocks(_format, nodes, model.table, order, spellings, starts)
+            blocks = budget.blocks(_format, nodes, model.table, order, spellings, starts)
             for block in track(blocks, f"writing blocks of {order}-grams", block_count(nodes)):
                 stream.write(block.data)
         stream.write(b"\n\\end\\\n")

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
+from asr.lm.budget import Budget
 from asr.lm.table import BEGIN, LN_10, LOG_ZERO, NgramModel, NgramTable
-from asr.lm.workspace import Workspace
 from asr.runtime.jit import bare_kernel, kernel
 
 _NO_MASS = 1e-7  # Less than this is rounding in 32-bit probabilities.
@@ -18,9 +18,9 @@ def normalise_unigrams(model: NgramModel) -> None:
     log_probs[log_probs > LOG_ZERO] -= math.log10(total)
 
 
-def set_backoffs(model: NgramModel, space: Workspace) -> None:
+def set_backoffs(model: NgramModel, budget: Budget) -> None:
     for order in range(1, model.order):
-        space.run(_set_backoffs, model.nodes(order), model.table)
+        budget.run(_set_backoffs, model.nodes(order), model.table)
 
 
 @bare_kernel

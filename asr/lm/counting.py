@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from asr.errors import InputError
+from asr.lm.budget import Budget
 from asr.lm.shards import TextShard
 from asr.lm.table import BEGIN, END, SPECIAL_WORDS, Doubles, Floats, Ints, NgramModel, Offsets
 from asr.lm.trie import Run, build_trie, keep_run, make_run
-from asr.lm.workspace import Workspace
 from asr.runtime.jit import bare_kernel, kernel
 from asr.runtime.progress import track
 
@@ -45,20 +45,20 @@ class _Sentences(NamedTuple):
 def count_ngrams(
     shards: TextShard | Iterable[TextShard],
     order: int,
-    space: Workspace,
+    budget: Budget,
     extra_words: Iterable[str] = (),
 ) -> Counted:
     numbers = {word: number for number, word in enumerate(SPECIAL_WORDS)}
     shards = [shards] if isinstance(shards, TextShard) else shards
     tasks = (task for shard in shards for task in _split(shard, numbers))
-    made = space.executor.map(partial(_count, order=order), tasks)
-    runs = [keep_run(run, space) for run in track(made, "counting shards")]
+    made = budget.executor.map(partial(_count, order=order), tasks)
+    runs = [keep_run(run, budget) for run in track(made, "counting shards")]
     seen = len(numbers)
     if seen == len(SPECIAL_WORDS):
         raise InputError("the corpus has no words; give text with at least one sentence")
     words = [*numbers, *(word for word in extra_words if word not in numbers)]
     opening = sum(int(run.starts[1]) for run in runs if len(run.rows))  # <s> sorts first.
-    model, nodes, values = build_trie(runs, words, order, space)
+    model, nodes, values = build_trie(runs, words, order, budget)
     text = Occurrences(nodes, values.view(np.float32))
     return Counted(model, text, Occurrences(nodes[:opening], text.weights[:opening]), seen)
 

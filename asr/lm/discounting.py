@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from asr.lm.budget import Budget
 from asr.lm.counting import Counted, Occurrences
 from asr.lm.table import Doubles, Floats, Ints
-from asr.lm.workspace import Workspace
 from asr.runtime.jit import bare_kernel, kernel
 
 _log = logging.getLogger(__name__)
@@ -33,24 +33,24 @@ class _Chances(NamedTuple):
     weights: Floats
 
 
-def adjust_counts(counted: Counted, scales: Sequence[float], space: Workspace) -> AdjustedCounts:
+def adjust_counts(counted: Counted, scales: Sequence[float], budget: Budget) -> AdjustedCounts:
     """Top-order n-grams, and those that open with <s>, count their occurrences in the text.
 
     Any other counts the words seen before it: the longer n-grams whose suffix it is.
     """
     model, table = counted.model, counted.model.table
-    adjusted = AdjustedCounts(*(space.zeros(len(table.word), np.float32) for _ in range(2)))
+    adjusted = AdjustedCounts(*(budget.zeros(len(table.word), np.float32) for _ in range(2)))
     sources, fell_back = [counted.occurrences], []
     for order in range(model.order, 0, -1):
         nodes = model.nodes(order)
-        chances = _group(sources, nodes, space)
-        count_of_counts = sum(space.blocks(_count_of_counts, nodes, chances), np.zeros(4))
+        chances = _group(sources, nodes, budget)
+        count_of_counts = sum(budget.blocks(_count_of_counts, nodes, chances), np.zeros(4))
         discounts = _estimate_discounts(count_of_counts)
         if discounts is None and model.counts[order - 1]:
             fell_back.append(order)
         scaled = np.multiply(discounts or FALLBACK_DISCOUNTS, scales[order - 1]).clip(0, [1, 2, 3])
-        presence = space.zeros(nodes.stop - nodes.start, np.float32)
-        space.run(_discount, nodes, chances, scaled, adjusted, presence)
+        presence = budget.zeros(nodes.stop - nodes.start, np.float32)
+        budget.run(_discount, nodes, chances, scaled, adjusted, presence)
         del chances
         sources = [counted.openings, Occurrences(table.suffix[nodes], presence)]
     if fell_back:
@@ -73,15 +73,15 @@ def _estimate_discounts(count_of_counts: Doubles) -> tuple[float, ...] | None:
     return discounts if min(discounts) > 0 else None
 
 
-def _group(sources: list[Occurrences], nodes: slice, space: Workspace) -> _Chances:
+def _group(sources: list[Occurrences], nodes: slice, budget: Budget) -> _Chances:
     """A counting sort of the occurrences that fall on `nodes`."""
-    places = space.zeros(nodes.stop - nodes.start + 2, np.int32, scattered=True)
+    places = budget.zeros(nodes.stop - nodes.start + 2, np.int32, scattered=True)
     for source in sources:
-        space.scan(_tally, slice(0, len(source.nodes)), source, nodes.start, places[2:])
+        budget.scan(_tally, slice(0, len(source.nodes)), source, nodes.start, places[2:])
     np.cumsum(places, out=places)
-    weights = space.zeros(int(places[-1]), np.float32, scattered=True)
+    weights = budget.zeros(int(places[-1]), np.float32, scattered=True)
     for source in sources:
-        space.scan(_place, slice(0, len(source.nodes)), source, nodes.start, places[1:-1], weights)
+        budget.scan(_place, slice(0, len(source.nodes)), source, nodes.start, places[1:-1], weights)
     return _Chances(nodes.start, places[:-1], weights)
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from asr.errors import InputError
+from asr.lm.budget import DEFAULT_MEMORY, Budget
 from asr.lm.counting import count_ngrams
 from asr.lm.discounting import adjust_counts
 from asr.lm.interpolation import interpolate
@@ -22,7 +23,6 @@ from asr.lm.table import (
     NgramTable,
     take_logs,
 )
-from asr.lm.workspace import DEFAULT_MEMORY, Workspace
 from asr.parallel import Executor
 from asr.runtime.jit import kernel
 
@@ -57,33 +57,33 @@ def estimate(
     floors = _per_order("min_counts", min_counts or 0, order, lowest=0)
     scales = _per_order("discount_scale", discount_scale or 0, order, lowest=0.01)
     extra_words = _checked_extra_words(extra_words or {})
-    space = Workspace(memory, executor)
+    budget = Budget(memory, executor)
 
-    counted = count_ngrams(shards, order, space, extra_words)
+    counted = count_ngrams(shards, order, budget, extra_words)
     model, seen_words = counted.model, counted.seen_words
-    adjusted = adjust_counts(counted, scales, space)
+    adjusted = adjust_counts(counted, scales, budget)
     del counted
-    keep = space.zeros(model.size + 1, np.bool_)
+    keep = budget.zeros(model.size + 1, np.bool_)
     keep[:] = True
     is_too_large = max_ngrams is not None and max_ngrams < model.size
     if is_too_large or any(floors) or max_words is not None:
-        worth = _text_counts(model, adjusted.counts, space)
+        worth = _text_counts(model, adjusted.counts, budget)
         words = _kept_words(worth[model.nodes(1)], seen_words, floors[0], max_words)
         if is_too_large:  # Ranking needs the whole model's probabilities.
-            interpolate(model, adjusted, keep, seen_words, extra_words, space)
+            interpolate(model, adjusted, keep, seen_words, extra_words, budget)
         for length in range(order, 1, -1):
             floor = floors[length - 1] * (1 - _COUNT_TOLERANCE)
             if is_too_large:
-                space.run(_counts_to_gains, model.nodes(length - 1), model.table, floor, worth)
+                budget.run(_counts_to_gains, model.nodes(length - 1), model.table, floor, worth)
             else:
-                space.run(_drop_rare, model.nodes(length), floor, worth)
-        keep = select(model, worth, words, max_ngrams, space)
+                budget.run(_drop_rare, model.nodes(length), floor, worth)
+        keep = select(model, worth, words, max_ngrams, budget)
         del worth
-    interpolate(model, adjusted, keep, seen_words, extra_words, space)
+    interpolate(model, adjusted, keep, seen_words, extra_words, budget)
     del adjusted
-    model = compact(model, keep, space)
+    model = compact(model, keep, budget)
     for values in (model.table.log_prob, model.table.backoff):
-        space.run(take_logs, slice(1, len(values)), values)
+        budget.run(take_logs, slice(1, len(values)), values)
     return model
 
 
@@ -96,7 +96,7 @@ def count_distinct(
 ) -> int:
     """The size that the unpruned model of `shards` would have."""
     check_order(order)
-    return count_ngrams(shards, order, Workspace(memory, executor)).model.size
+    return count_ngrams(shards, order, Budget(memory, executor)).model.size
 
 
 def check_order(order: int) -> None:
@@ -134,16 +134,16 @@ def _drop_rare(start: int, stop: int, floor: float, counts: Floats) -> None:
     np.putmask(counts[start:stop], counts[start:stop] < np.float32(floor), DROP)
 
 
-def _text_counts(model: NgramModel, adjusted: Floats, space: Workspace) -> Floats:
+def _text_counts(model: NgramModel, adjusted: Floats, budget: Budget) -> Floats:
     """Per node, its expected count in the text: the sum over the n-grams whose suffix it is."""
-    counts = space.zeros(len(adjusted), np.float32)
+    counts = budget.zeros(len(adjusted), np.float32)
     openings = slice(BEGIN + 1, BEGIN + 2)
     for _ in range(1, model.order):  # These and the top order still have their plain counts.
         openings = slice(*model.table.first_child[[openings.start, openings.stop]])
         counts[openings] = adjusted[openings]
     counts[model.nodes(model.order)] = adjusted[model.nodes(model.order)]
     for order in range(model.order, 1, -1):
-        space.scan(add_to_suffixes, model.nodes(order), model.table, counts)
+        budget.scan(add_to_suffixes, model.nodes(order), model.table, counts)
     counts[BEGIN + 1] = counts[END + 1]
     return counts
 

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from asr.lm.budget import Budget
 from asr.lm.discounting import AdjustedCounts
 from asr.lm.table import BEGIN, Flags, NgramModel, NgramTable
-from asr.lm.workspace import Workspace
 from asr.runtime.jit import kernel
 
 
@@ -20,7 +20,7 @@ def interpolate(
     keep: Flags,
     seen_words: int,
     extra_words: Mapping[str, float],
-    space: Workspace,
+    budget: Budget,
 ) -> None:
     """Fill `model` with plain probabilities and backoffs, for `take_logs` to finish."""
     nodes = model.nodes(1)
@@ -33,7 +33,7 @@ def interpolate(
         unigrams[[model.word_ids[word] for word in extra_words]] += list(extra_words.values())
     model.table.log_prob[nodes] = unigrams / unigrams[keep[nodes]].sum()
     for order in range(1, model.order):
-        space.run(_interpolate, model.nodes(order), model.table, adjusted, keep)
+        budget.run(_interpolate, model.nodes(order), model.table, adjusted, keep)
 
 
 @kernel

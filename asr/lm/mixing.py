@@ -12,6 +12,7 @@ import numpy as np
 
 from asr.errors import InputError
 from asr.lm.backoffs import normalise_unigrams, set_backoffs
+from asr.lm.budget import DEFAULT_MEMORY, Budget
 from asr.lm.perplexity import FLOOR, MODEL_SHARE, encode_text, score_tokens
 from asr.lm.shards import TextShard
 from asr.lm.table import (
@@ -26,7 +27,6 @@ from asr.lm.table import (
     take_logs,
 )
 from asr.lm.trie import Run, build_trie, keep_run, make_run
-from asr.lm.workspace import DEFAULT_MEMORY, Workspace
 from asr.runtime.jit import kernel
 
 _MAX_EM_STEPS = 1000
@@ -46,16 +46,16 @@ def mix(
     """
     shares = _shares(len(models), weights)
     parts = [(model, share) for model, share in zip(models, shares, strict=True) if share > 0]
-    space = Workspace(memory)
-    mixed = _union([model for model, _ in parts], space)
-    states = space.zeros(len(mixed.table.backoff), np.int32)
+    budget = Budget(memory)
+    mixed = _union([model for model, _ in parts], budget)
+    states = budget.zeros(len(mixed.table.backoff), np.int32)
     for model, share in parts:
         numbers = np.array([model.word_ids.get(word, -1) for word in mixed.words], np.int32)
         for order in range(mixed.order):
-            space.run(_add, mixed.nodes(order), mixed.table, model.table, numbers, share, states)
-    space.run(take_logs, slice(1, mixed.size + 1), mixed.table.log_prob)
+            budget.run(_add, mixed.nodes(order), mixed.table, model.table, numbers, share, states)
+    budget.run(take_logs, slice(1, mixed.size + 1), mixed.table.log_prob)
     normalise_unigrams(mixed)
-    set_backoffs(mixed, space)
+    set_backoffs(mixed, budget)
     return mixed
 
 
@@ -87,7 +87,7 @@ def _shares(count: int, weights: Sequence[float] | None) -> list[float]:
     return [weight / sum(given) for weight in given]
 
 
-def _union(models: list[NgramModel], space: Workspace) -> NgramModel:
+def _union(models: list[NgramModel], budget: Budget) -> NgramModel:
     """A blank model with the n-grams of all."""
     numbers: dict[str, int] = {}
     top_order = max(model.order for model in models)
@@ -100,8 +100,8 @@ def _union(models: list[NgramModel], space: Workspace) -> NgramModel:
             spell = partial(
                 _spell, table=model.table, order=order, cells=cells, width=top_order + 1
             )
-            runs += [keep_run(run, space) for run in space.blocks(spell, model.nodes(order))]
-    return build_trie(runs, list(numbers), top_order, space).model
+            runs += [keep_run(run, budget) for run in budget.blocks(spell, model.nodes(order))]
+    return build_trie(runs, list(numbers), top_order, budget).model
 
 
 def _spell(start: int, stop: int, table: NgramTable, order: int, cells: Ints, width: int) -> Run:

@@ -9,6 +9,7 @@ import numpy as np
 from asr.errors import InputError
 from asr.intervals import spread
 from asr.io.files import PathLike
+from asr.lm.budget import Budget
 from asr.lm.shards import TextShard, encode_sentences
 from asr.lm.storage import load_kenlm
 from asr.lm.table import (
@@ -21,7 +22,6 @@ from asr.lm.table import (
     NgramTable,
     look_up,
 )
-from asr.lm.workspace import Workspace
 from asr.runtime.jit import kernel
 
 MODEL_SHARE, FLOOR = 0.9, 1e-6  # The comparable probability is 0.9 p + 1e-6.
@@ -106,7 +106,7 @@ def score_tokens(model: NgramModel, text: TextShard) -> TokenScores:
     tokens = np.insert(numbers[text.tokens], text.variant_starts[1:], END)
     log_probs, nodes = np.empty(len(tokens)), np.empty(len(tokens), np.int32)
     span = slice(0, len(tokens))
-    Workspace().run(
+    Budget().run(
         _score, span, model.table, model.order, model.begin_state, tokens, log_probs, nodes
     )
     lengths = np.searchsorted(np.cumsum(model.counts), nodes).astype(np.int32) + 1

@@ -5,9 +5,9 @@ import math
 import numpy as np
 
 from asr.lm.backoffs import normalise_unigrams, set_backoffs, unlisted_mass
+from asr.lm.budget import DEFAULT_MEMORY, Budget
 from asr.lm.selection import add_to_suffixes, compact, likeliest_words, select
 from asr.lm.table import BEGIN, END, LN_10, ROOT, Floats, NgramModel, NgramTable
-from asr.lm.workspace import DEFAULT_MEMORY, Workspace
 from asr.runtime.jit import kernel
 
 _TINY = 1e-12
@@ -26,37 +26,37 @@ def prune(
     """
     if (max_ngrams is None or max_ngrams >= model.size) and max_words is None:
         return model
-    space = Workspace(memory)
-    worth = _ngram_rates(model, space)
+    budget = Budget(memory)
+    worth = _ngram_rates(model, budget)
     words = likeliest_words(worth[model.nodes(1)], max_words)
     for order in range(model.order - 1, 0, -1):
-        space.run(_rates_to_entropy, model.nodes(order), model.table, worth)
-    smaller = compact(model, select(model, worth, words, max_ngrams, space), space)
+        budget.run(_rates_to_entropy, model.nodes(order), model.table, worth)
+    smaller = compact(model, select(model, worth, words, max_ngrams, budget), budget)
     if smaller is not model:
         normalise_unigrams(smaller)
-        set_backoffs(smaller, space)
+        set_backoffs(smaller, budget)
     return smaller
 
 
-def _ngram_rates(model: NgramModel, space: Workspace) -> Floats:
+def _ngram_rates(model: NgramModel, budget: Budget) -> Floats:
     """Per node, how often text drawn from the model ends in that n-gram.
 
     Stolcke takes this from the lower orders' probabilities, but in a Kneser-Ney model those are
     no marginals (Chelba et al. 2010). So run the model as a Markov chain until it settles.
     """
     table = model.table
-    probs, rates = (space.zeros(model.size + 1, np.float32) for _ in range(2))
+    probs, rates = (budget.zeros(model.size + 1, np.float32) for _ in range(2))
     np.exp(np.multiply(table.log_prob, LN_10, out=probs), out=probs)
-    states = space.zeros(len(table.backoff), np.float32)
+    states = budget.zeros(len(table.backoff), np.float32)
     states[ROOT] = 1
     for _ in range(model.order + 1):
         rates[:] = 0
         for order in range(model.order - 1, -1, -1):
-            space.scan(_emit, model.nodes(order), table, probs, states, rates)
+            budget.scan(_emit, model.nodes(order), table, probs, states, rates)
         states[:] = 0
-        space.scan(_arrive, slice(1, len(rates)), table, model.begin_state, rates, states)
+        budget.scan(_arrive, slice(1, len(rates)), table, model.begin_state, rates, states)
     for order in range(model.order, 1, -1):
-        space.scan(add_to_suffixes, model.nodes(order), table, rates)
+        budget.scan(add_to_suffixes, model.nodes(order), table, rates)
     rates[BEGIN + 1] = rates[END + 1]
     return rates
 

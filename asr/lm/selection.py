@@ -3,9 +3,9 @@
 import numpy as np
 
 from asr.errors import InputError
+from asr.lm.budget import Budget
 from asr.lm.table import SPECIAL_WORDS, Flags, Floats, Ints, NgramModel, NgramTable, Offsets
 from asr.lm.trie import blank_model
-from asr.lm.workspace import Workspace
 from asr.runtime.jit import bare_kernel, kernel
 
 DROP = np.float32(-np.inf)
@@ -23,7 +23,7 @@ def likeliest_words(values: Floats, max_words: int | None) -> Flags:
 
 
 def select(
-    model: NgramModel, worth: Floats, words: Flags, max_ngrams: int | None, space: Workspace
+    model: NgramModel, worth: Floats, words: Flags, max_ngrams: int | None, budget: Budget
 ) -> Flags:
     """Per node, whether to keep it: `words`, and their worthiest n-grams not marked `DROP`.
 
@@ -35,32 +35,32 @@ def select(
             f"max_ngrams={max_ngrams} is less than the {word_count:,} unigrams; "
             "raise it, or cap the vocabulary with max_words="
         )
-    keep = space.zeros(len(worth), np.bool_)
+    keep = budget.zeros(len(worth), np.bool_)
     keep[0] = True
     keep[model.nodes(1)] = words
     if not words.all():
         for order in range(1, model.order):
-            space.run(_drop_without_words, model.nodes(order), table, worth, keep)
+            budget.run(_drop_without_words, model.nodes(order), table, worth, keep)
     for order in range(model.order - 1, 1, -1):
-        space.scan(_pass_down, model.nodes(order), table, worth)
+        budget.scan(_pass_down, model.nodes(order), table, worth)
     longer = slice(model.nodes(1).stop, len(worth))
     floor = ties = 0
     if max_ngrams is not None:
-        floor, ties = _find_floor(worth, longer, max_ngrams - word_count, space)
-    space.scan(_keep_above, longer, worth, floor, np.array([ties]), keep)
+        floor, ties = _find_floor(worth, longer, max_ngrams - word_count, budget)
+    budget.scan(_keep_above, longer, worth, floor, np.array([ties]), keep)
     return keep
 
 
-def compact(model: NgramModel, keep: Flags, space: Workspace) -> NgramModel:
+def compact(model: NgramModel, keep: Flags, budget: Budget) -> NgramModel:
     """A copy with only the kept nodes, whose numbers are unchanged."""
     counts = tuple(np.count_nonzero(keep[model.nodes(n + 1)]) for n in range(model.order))
     if counts == model.counts:
         return model
     words = [word for word, kept in zip(model.words, keep[model.nodes(1)], strict=True) if kept]
-    smaller = blank_model(words, counts, space)
-    place = space.zeros(len(keep) + 1, np.int32)  # Per node: how many before it are kept.
-    space.scan(_count_kept, slice(0, len(keep)), keep, place)
-    space.run(_copy_kept, slice(1, len(keep)), model.table, keep, place, smaller.table)
+    smaller = blank_model(words, counts, budget)
+    place = budget.zeros(len(keep) + 1, np.int32)  # Per node: how many before it are kept.
+    budget.scan(_count_kept, slice(0, len(keep)), keep, place)
+    budget.run(_copy_kept, slice(1, len(keep)), model.table, keep, place, smaller.table)
     return smaller
 
 
@@ -71,7 +71,7 @@ def add_to_suffixes(start: int, stop: int, table: NgramTable, counts: Floats) ->
         counts[table.suffix[node]] += counts[node]
 
 
-def _find_floor(worth: Floats, nodes: slice, room: int, space: Workspace) -> tuple[int, int]:
+def _find_floor(worth: Floats, nodes: slice, room: int, budget: Budget) -> tuple[int, int]:
     """The rank to beat for a place among `room`, and how many places are left for its equals.
 
     A radix selection, sixteen bits at a time, as a sorted copy might not fit in memory.
@@ -79,7 +79,7 @@ def _find_floor(worth: Floats, nodes: slice, room: int, space: Workspace) -> tup
     floor = 0
     for shift in (16, 0):
         tallies = np.zeros(1 << 16, np.int64)
-        space.scan(_tally_ranks, nodes, worth, floor, shift, tallies)
+        budget.scan(_tally_ranks, nodes, worth, floor, shift, tallies)
         digit = max(len(tallies) - 1 - int(np.searchsorted(np.cumsum(tallies[::-1]), room)), 0)
         room -= int(tallies[digit + 1 :].sum())
         floor = floor << 16 | digit

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from asr.lm.budget import Budget
 from asr.lm.table import (
     BEGIN,
     KENLM_ORDERS,
@@ -22,7 +23,6 @@ from asr.lm.table import (
     spell_nodes,
 )
 from asr.lm.trie import Run, build_trie, keep_run, make_run
-from asr.lm.workspace import Workspace
 
 _EXTRA_ORDERS = 2  # So that an n-gram keeps its history, though it has more parts than words.
 _LEAST_BACKOFF = 1e-7
@@ -39,7 +39,7 @@ def split_words(model: NgramModel, parts: Sequence[Sequence[str]]) -> NgramModel
     excesses = list(_excesses(model))
     longest = max(int(sizes[words].sum(axis=1).max()) for words, _ in excesses)
     order = min(max(longest, model.order), model.order + _EXTRA_ORDERS, KENLM_ORDERS[-1])
-    space = Workspace()
+    budget = Budget()
     runs: list[Run] = []
     masses = [np.zeros(1)]  # Rows that only make the table complete point at this zero.
     count = 1
@@ -49,12 +49,12 @@ def split_words(model: NgramModel, parts: Sequence[Sequence[str]]) -> NgramModel
         for length in range(1, order + 1):
             chosen = (histories < length) & (length <= lengths)
             steps = rows[chosen, :length]
-            runs.append(_run(steps, count + np.arange(len(steps)), order, space))
+            runs.append(_run(steps, count + np.arange(len(steps)), order, budget))
             masses.append(excess[chosen])
             count += len(steps)
             cut = steps[lengths[chosen] > words.shape[1]]  # The others' suffixes are listed.
-            runs += [_run(cut[:, skip:], 0, order, space) for skip in range(1, length - 1)]
-    split, nodes, sources = build_trie(runs, list(numbers), order, space)
+            runs += [_run(cut[:, skip:], 0, order, budget) for skip in range(1, length - 1)]
+    split, nodes, sources = build_trie(runs, list(numbers), order, budget)
     mass = np.bincount(nodes, np.concatenate(masses)[sources], split.size + 1)
     _set_numbers(split, np.asarray(mass, float))
     return split
@@ -93,10 +93,10 @@ def _spell(words: Ints, cells: Ints, sizes: Ints, width: int) -> tuple[Ints, Int
     return rows, lengths
 
 
-def _run(cells: Ints, values: Ints | int, order: int, space: Workspace) -> Run:
+def _run(cells: Ints, values: Ints | int, order: int, budget: Budget) -> Run:
     rows = np.zeros((len(cells), order + 1), np.int32)
     rows[:, : cells.shape[1]], rows[:, -1] = cells, values
-    return keep_run(make_run(rows), space)
+    return keep_run(make_run(rows), budget)
 
 
 def _set_numbers(model: NgramModel, mass: Doubles) -> None:

@@ -18,8 +18,8 @@ from asr.io.outputs import atomic_path, write_text
 from asr.lm.archive import read_archive, write_archive
 from asr.lm.arpa_reader import read_arpa, read_arpa_counts, read_arpa_words
 from asr.lm.arpa_writer import write_arpa
+from asr.lm.budget import DEFAULT_MEMORY
 from asr.lm.table import KENLM_ORDERS, SPECIAL_WORDS, NgramModel, NgramTable
-from asr.lm.workspace import DEFAULT_MEMORY
 
 _FORMAT_VERSION = 1
 _KIND = "an n-gram model"

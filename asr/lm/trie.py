@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from asr.errors import InputError
+from asr.lm.budget import Budget, ram_zeros, release_pages
 from asr.lm.table import MAX_NGRAMS, ROOT, Ints, NgramModel, NgramTable, Offsets, look_up
-from asr.lm.workspace import Workspace, ram_zeros, release_pages
 from asr.runtime.jit import kernel
 from asr.runtime.progress import track
 
@@ -42,17 +42,17 @@ def make_run(rows: Ints) -> Run:
     return Run(run, first_words.astype(np.int32), np.append(0, ends[first_words]))
 
 
-def keep_run(run: Run, space: Workspace) -> Run:
-    return Run(space.keep(run.rows), space.keep(run.first_words), space.keep(run.starts))
+def keep_run(run: Run, budget: Budget) -> Run:
+    return Run(budget.keep(run.rows), budget.keep(run.first_words), budget.keep(run.starts))
 
 
-def build_trie(runs: list[Run], words: Sequence[str], order: int, space: Workspace) -> Trie:
+def build_trie(runs: list[Run], words: Sequence[str], order: int, budget: Budget) -> Trie:
     """Merge `runs`, emptying that list to free their memory."""
     bounds = _part_bounds(runs, len(words))
     parts, sizes = [], []
-    sorted_parts = space.executor.map(_sort_part, _gather(runs, bounds, order))
+    sorted_parts = budget.executor.map(_sort_part, _gather(runs, bounds, order))
     for rows, nodes in track(sorted_parts, "sorting n-grams", len(bounds) - 1):
-        parts.append(space.keep(rows))
+        parts.append(budget.keep(rows))
         sizes.append(nodes)
     runs.clear()
 
@@ -62,35 +62,35 @@ def build_trie(runs: list[Run], words: Sequence[str], order: int, space: Workspa
             f"{size:,} n-grams are over the limit of {MAX_NGRAMS:,}; "
             "lower the order, or build pruned models from parts of the text and mix them"
         )
-    model = blank_model(words, counts, space)
+    model = blank_model(words, counts, budget)
     table = model.table
     first_nodes = np.cumsum([[model.nodes(n + 1).start for n in range(order)], *sizes], axis=0)
     first_rows = np.cumsum([0, *map(len, parts)])
-    row_nodes = space.zeros(first_rows[-1], np.int32)
-    row_values = space.zeros(first_rows[-1], np.int32)
+    row_nodes = budget.zeros(first_rows[-1], np.int32)
+    row_values = budget.zeros(first_rows[-1], np.int32)
 
     def fill(part: int) -> None:
         span = slice(first_rows[part], first_rows[part + 1])
         low, high = bounds[part : part + 2]
         _fill(parts[part], low, high, first_nodes[part], table, row_nodes[span], row_values[span])
 
-    for _ in space.threads.map(fill, range(len(parts))):
+    for _ in budget.threads.map(fill, range(len(parts))):
         release_pages()
     parts.clear()
     for length in range(1, order):
-        space.run(_link_suffixes, model.nodes(length), table)
+        budget.run(_link_suffixes, model.nodes(length), table)
     return Trie(model, row_nodes, row_values)
 
 
-def blank_model(words: Sequence[str], counts: tuple[int, ...], space: Workspace) -> NgramModel:
+def blank_model(words: Sequence[str], counts: tuple[int, ...], budget: Budget) -> NgramModel:
     """A model with room for so many n-grams, of which only the unigrams are in place."""
     nodes, contexts = 1 + sum(counts), 1 + sum(counts[:-1])
     table = NgramTable(
-        word=space.zeros(nodes, np.int32),
-        log_prob=space.zeros(nodes, np.float32),
-        suffix=space.zeros(nodes, np.int32),
-        backoff=space.zeros(contexts, np.float32),
-        first_child=space.zeros(contexts + 1, np.int32),
+        word=budget.zeros(nodes, np.int32),
+        log_prob=budget.zeros(nodes, np.float32),
+        suffix=budget.zeros(nodes, np.int32),
+        backoff=budget.zeros(contexts, np.float32),
+        first_child=budget.zeros(contexts + 1, np.int32),
     )
     table.word[1 : len(words) + 1] = np.arange(len(words))
     table.first_child[[ROOT, contexts]] = 1, nodes

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 import numpy as np
 
 from asr.lm import NgramModel, TextShard, count_distinct, encode_alternatives, estimate
-from asr.lm.workspace import DEFAULT_MEMORY
+from asr.lm.budget import DEFAULT_MEMORY
 from asr.parallel import Executor
 from persenrich.enrich.recipes import Recipe, SpeechRecipe, Variant
 from persenrich.enrich.word_forms import spoken_word_forms

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from asr.lm.workspace import parse_size
+from asr.lm.budget import parse_size
 from asr.parallel import Executor, LocalExecutor
 from persenrich.experiment.cache import Cache
 

@@ -13,12 +13,12 @@ from asr import lm
 from asr.errors import InputError
 from asr.lm import (
     arpa_writer,
+    budget,
     encode_sentences,
     estimate,
     load_kenlm,
     read_arpa,
     word_index,
-    workspace,
     write_arpa,
     write_model,
 )
@@ -71,7 +71,7 @@ def test_round_trip(model, name):
 
 def test_round_trip_in_many_blocks(trigram, tmp_path, monkeypatch):
     monkeypatch.setattr(word_index, "_BLOCK_BYTES", 9000)
-    monkeypatch.setattr(workspace, "_BLOCK_NODES", 777)
+    monkeypatch.setattr(budget, "_BLOCK_NODES", 777)
     write_arpa(trigram, tmp_path / "m.arpa")
     assert_same_entries(arpa_entries(tmp_path / "m.arpa"), entries(trigram), 2e-6)
     assert_same_entries(

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from asr.errors import InputError
 from asr.lm import (
+    budget,
     count_distinct,
     counting,
     encode_alternatives,
@@ -17,7 +18,6 @@ from asr.lm import (
     estimate,
     load_kenlm,
     trie,
-    workspace,
     write_arpa,
 )
 from asr.parallel import SERIAL
@@ -127,7 +127,7 @@ def test_shards_workers_and_spilling_change_nothing(reordered, executor, options
     whole = estimate(encode_alternatives(reordered), 4, **options)
     monkeypatch.setattr(counting, "_TOKENS_PER_TASK", 5000)
     monkeypatch.setattr(trie, "_ROWS_PER_PART", 3000)
-    monkeypatch.setattr(workspace, "_BLOCK_NODES", 1000)
+    monkeypatch.setattr(budget, "_BLOCK_NODES", 1000)
     shards = (encode_alternatives(reordered[at : at + 700]) for at in range(0, 3700, 700))
     assert_identical(estimate(shards, 4, memory="1M", executor=executor, **options), whole)
 

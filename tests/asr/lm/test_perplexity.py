@@ -8,12 +8,12 @@ import pytest
 from asr.errors import InputError
 from asr.lm import (
     Perplexity,
+    budget,
     encode_sentences,
     estimate,
     load_kenlm,
     measure_perplexity,
     perplexity_ratio,
-    workspace,
     write_arpa,
 )
 
@@ -33,7 +33,7 @@ def test_worked_example():
 def test_our_scores_are_kenlms(sentences, held_out, tmp_path, monkeypatch, order, size):
     model = estimate(encode_sentences(sentences), order, max_ngrams=size)
     write_arpa(model, tmp_path / "m.arpa")
-    monkeypatch.setattr(workspace, "_BLOCK_NODES", 100)
+    monkeypatch.setattr(budget, "_BLOCK_NODES", 100)
     ours, theirs = (asdict(measure_perplexity(m, held_out)) for m in (model, tmp_path / "m.arpa"))
     assert ours["unknown_rate"] > 0
     for name, value in ours.items():

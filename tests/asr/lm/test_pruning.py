@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from asr.errors import InputError
 from asr.lm import encode_sentences, estimate, measure_perplexity, mix, prune, pruning, write_arpa
-from asr.lm.workspace import Workspace
+from asr.lm.budget import Budget
 from tests.asr.lm.reference import (
     assert_sums_to_one,
     backoff_log_prob,
@@ -59,7 +59,7 @@ def test_rates_are_those_of_text_drawn_from_the_model():
                     seen[suffix] += share
         flows = following
     seen["<s>",] = seen["</s>",]
-    rates = pruning._ngram_rates(model, Workspace())
+    rates = pruning._ngram_rates(model, Budget())
     np.testing.assert_allclose(rates[1:], list(seen.values()), rtol=0.1)
 
 

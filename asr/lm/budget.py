@@ -35,15 +35,15 @@ _MEMORY_STATUS = Path("/proc/self/statm")
 _mapped: "weakref.WeakKeyDictionary[mmap.mmap, float]" = weakref.WeakKeyDictionary()
 
 
-class Workspace:
-    """The arrays and threads of one job."""
+class Budget:
+    """The RAM and threads that one job may use. It gives out arrays and runs loops within them."""
 
     def __init__(self, memory: int | str = DEFAULT_MEMORY, executor: Executor | None = None):
-        self._budget = parse_size(memory)
+        self._memory = parse_size(memory)
         self._spilled = 0
         executor = executor or LocalExecutor()
         workers = executor.workers if isinstance(executor, LocalExecutor) else 0
-        affordable = max(2, self._budget // _BUDGET_PER_THREAD)
+        affordable = max(2, self._memory // _BUDGET_PER_THREAD)
         self.threads = ThreadExecutor(min(workers or available_cores(), affordable))
         self.executor = self.threads if isinstance(executor, LocalExecutor) else executor
         self._in_ram: weakref.WeakValueDictionary[int, NDArray[Any]] = weakref.WeakValueDictionary()
@@ -91,7 +91,7 @@ class Workspace:
 
     def _fits(self, size: int, extra_share: float = 0) -> bool:
         held = sum(array.nbytes for array in self._in_ram.values())
-        return size < _MIN_SPILL_BYTES or held + size <= (_RAM_SHARE + extra_share) * self._budget
+        return size < _MIN_SPILL_BYTES or held + size <= (_RAM_SHARE + extra_share) * self._memory
 
     def _hold(self, array: NDArray[S]) -> NDArray[S]:
         # Views keep their base alive, and not each other, so the base tells when memory is free.
@@ -116,7 +116,7 @@ class Workspace:
                 "free space, set TMPDIR to another disk, or raise memory="
             ) from None
         self._spilled += size
-        _mapped[pages] = _MAPPED_SHARE * self._budget + _MAPPED_ALLOWANCE
+        _mapped[pages] = _MAPPED_SHARE * self._memory + _MAPPED_ALLOWANCE
         return np.frombuffer(pages, np.uint8)
 
 
