@@ -1,35 +1,31 @@
-"""From overrides to typed settings, with Hydra's errors put in one line each."""
+"""From overrides to typed settings: Hydra composes the options, and OmegaConf sets the values."""
 
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
-import yaml
 from hydra import compose, initialize_config_dir
 from hydra.core.config_store import ConfigStore
 from hydra.core.global_hydra import GlobalHydra
+from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import HydraException
 from omegaconf import DictConfig, OmegaConf, open_dict
 from omegaconf.errors import OmegaConfBaseException
+from yaml import YAMLError
 
 from asr.errors import InputError, require_extra
 from persenrich.cli.groups import option_schemas
-from persenrich.cli.help import CONF, config_name
-from persenrich.cli.overrides import Override
+from persenrich.cli.help import CONF, config_name, default_options, options
+from persenrich.cli.overrides import Overrides, parse_value
 
 C = TypeVar("C")
 
 # We keep our own logs and configs, so a launched job needs none of Hydra's.
-_QUIET_HYDRA = (
-    Override("hydra/hydra_logging", "none"),
-    Override("hydra/job_logging", "none"),
-    Override("hydra.output_subdir", "null"),
-)
-_CONFIG_ERRORS = (HydraException, OmegaConfBaseException, yaml.YAMLError, ValueError)
+_QUIET_HYDRA = ("hydra/hydra_logging=none", "hydra/job_logging=none", "hydra.output_subdir=null")
+_CONFIG_ERRORS = (HydraException, OmegaConfBaseException, YAMLError, ValueError)
 
 
 @dataclass(frozen=True)
@@ -43,32 +39,42 @@ class Job(Generic[C]):
 
 
 class Composer:
-    """Composes one command's config. Hydra must be `initialized`."""
+    """Starts Hydra for one command, and composes each choice of options once."""
 
-    def __init__(self, command: str, schema: type, config_dir: str | None) -> None:
-        self._command = command
-        self._name = config_name(command)
-        self._fixed = [*_QUIET_HYDRA]
-        if config_dir:
-            self._fixed.append(Override("hydra.searchpath", f"['{config_dir}']"))
-        self._composed: dict[tuple[Override, ...], DictConfig] = {}
+    def __init__(self, command: str, schema: type, config_dir: str | None = None) -> None:
+        self._command, self._groups = command, default_options(command)
+        self._fixed = _QUIET_HYDRA + _search_path(config_dir)
+        self._composed = cache(compose)
+        GlobalHydra.instance().clear()
+        initialize_config_dir(str(CONF), job_name="persenrich", version_base="1.3")
+        OmegaConf.register_new_resolver("package_file", _package_file, replace=True)
         _register("Command", schema)
-        for group in fields(schema):
-            for option in option_schemas(group.name):
+        for group in self._groups:
+            for option in option_schemas(group):
                 _register(option.__name__, option)
 
-    def compose(self, overrides: Sequence[Override]) -> DictConfig:
-        """The whole config, with Hydra's own node."""
-        if (key := tuple(overrides)) not in self._composed:
-            try:
-                self._composed[key] = self._compose(overrides)
-            except _CONFIG_ERRORS as error:
-                raise InputError(self._diagnose(overrides, error)) from None
-        return self._composed[key]
+    def options(self, overrides: Overrides) -> DictConfig:
+        """The chosen options with their default values, and Hydra's own node."""
+        return self._compose({k: text for k, text in overrides.items() if self._is_group(k)})
 
-    def job(self, overrides: Sequence[Override]) -> Job[Any]:
-        config = self.compose(overrides).copy()
+    def for_launcher(self, overrides: Overrides) -> DictConfig:
+        """A launcher composes again for each job, so Hydra must be told its own settings."""
+        return self._compose(
+            {k: text for k, text in overrides.items() if self._is_group(k) or "hydra." in k}
+        )
+
+    def keys(self, overrides: Overrides) -> set[str]:
+        return set(_dotted_keys(OmegaConf.to_container(self.options(overrides))))
+
+    def job(self, overrides: Overrides, varied: dict[str, str]) -> Job[Any]:
+        config, keys = self.options(overrides).copy(), self.keys(overrides)
         choices = {k: v for k, v in config.hydra.runtime.choices.items() if "hydra" not in k and v}
+        for key, text in overrides.items():
+            if self._is_group(key) or key.startswith("+"):
+                continue
+            if key not in keys:
+                raise InputError(f"{key}={text}: {self._no_such_key(key, keys, choices)}")
+            _set(config, key, text)
         with open_dict(config):
             del config["hydra"]
         try:
@@ -76,84 +82,65 @@ class Composer:
                 needed = " and ".join(f"{key}=" for key in missing)
                 raise InputError(f"give {needed}; see persenrich {self._command} --help")
             resolved = cast(dict[str, Any], OmegaConf.to_container(config, resolve=True))
-            return Job(_with_tuples(OmegaConf.to_object(config)), resolved, choices)
+            return Job(_with_tuples(OmegaConf.to_object(config)), resolved, choices, varied)
         except OmegaConfBaseException as error:
             raise InputError(f"{error.full_key}: {_first_line(error)}") from None
 
-    def keys(self, overrides: Sequence[Override]) -> set[str]:
-        """The keys that exist once the group options among `overrides` are chosen."""
-        config = self.compose([override for override in overrides if self.is_group(override.key)])
-        return set(_dotted_keys(OmegaConf.to_container(config)))
+    def _is_group(self, key: str) -> bool:
+        return key in self._groups or key.startswith("hydra/")
 
-    def is_group(self, key: str) -> bool:
-        return (CONF / key).is_dir() or key.startswith("hydra/")
-
-    def _compose(self, overrides: Sequence[Override]) -> DictConfig:
-        arguments = [override.for_hydra for override in (*self._fixed, *overrides)]
-        return compose(self._name, arguments, return_hydra_config=True)
-
-    def _failure(self, overrides: Sequence[Override]) -> BaseException | None:
+    def _compose(self, given: Overrides) -> DictConfig:
+        arguments = (*self._fixed, *(f"{key}={_quoted(text)}" for key, text in given.items()))
         try:
-            self._compose(overrides)
+            return self._composed(config_name(self._command), arguments, return_hydra_config=True)
         except _CONFIG_ERRORS as error:
-            return error.__cause__ or error
-        return None
+            raise InputError(_composition_fault(given, error)) from None
 
-    def _diagnose(self, overrides: Sequence[Override], error: BaseException) -> str:
-        """Add the overrides one at a time, groups first, to find the one at fault."""
-        accepted: list[Override] = []
-        for override in sorted(overrides, key=lambda override: not self.is_group(override.key)):
-            if cause := self._failure([*accepted, override]):
-                return f"{override}: {self._explain(override, accepted, cause)}"
-            accepted.append(override)
-        return _first_line(error)
-
-    def _explain(self, override: Override, accepted: list[Override], cause: BaseException) -> str:
-        keys = self.keys(accepted)
-        groups = self.compose(accepted).hydra.runtime.choices
-        if override.key in groups:
-            if override.key == "hydra/launcher":
-                require_extra("cluster", "hydra_plugins")
-            options = _options(override.key)
-            if override.value not in options:
-                is_model = override.key == "lm" and Path(override.value).is_file()
-                hint = f"; for a file, write lm=external lm.path={override.value}" * is_model
-                return f"choose among {', '.join(options)}{hint}"
-        elif override.key not in keys:
-            return self._no_such_key(override.key, keys, groups)
-        elif "'list'" in str(cause) or "ListConfig" in str(cause):
-            return "this takes one value, not a list"
-        return _first_line(cause)
-
-    def _no_such_key(self, key: str, keys: set[str], groups: dict[str, str]) -> str:
-        group = key.partition(".")[0]
-        owner = f"{group}={groups[group]}" if group in groups else self._command
-        for option in _options(group) if group in groups else ():
-            if key in self.keys([Override(group, option)]):
+    def _no_such_key(self, key: str, keys: set[str], choices: dict[str, str]) -> str:
+        group, leaf = key.partition(".")[0], key.rpartition(".")[2]
+        owner = f"{group}={choices[group]}" if group in choices else self._command
+        for option in options(group) if group in choices else ():
+            if key in self.keys({group: option}):
                 return f"{owner} has no setting {key}; add {group}={option}"
-        known = [name for name in {*keys, *groups} if ("hydra" in name) == ("hydra" in key)]
-        leaf = key.rpartition(".")[2]
+        known = sorted(k for k in {*keys, *self._groups} if ("hydra" in k) == ("hydra" in key))
         close = [name for name in known if name.rpartition(".")[2] == leaf]
         close += get_close_matches(key, known, n=1, cutoff=0.7)
         hint = f"did you mean {close[0]}?" if close else "add --cfg to list the settings"
         return f"{owner} has no setting {key}; {hint}"
 
 
-@contextmanager
-def initialized(config_dir: str | None) -> Iterator[None]:
-    if config_dir and not Path(config_dir).is_dir():
-        raise InputError(f"--config-dir {config_dir}: no such folder; check the path")
-    OmegaConf.register_new_resolver("package_file", _package_file, replace=True)
-    with initialize_config_dir(str(CONF), job_name="persenrich", version_base="1.3"):
-        yield
+def _set(config: DictConfig, key: str, text: str) -> None:
+    try:
+        OmegaConf.update(config, key, parse_value(key, text))
+    except _CONFIG_ERRORS as error:
+        is_list = "'list'" in str(error)
+        fault = "this takes one value, not a list" if is_list else _first_line(error)
+        raise InputError(f"{key}={text}: {fault}") from None
 
 
-def print_config(job: Job[Any]) -> None:
-    yaml.safe_dump(job.resolved, sys.stdout, allow_unicode=True, sort_keys=False)
+def _composition_fault(given: Overrides, error: Exception) -> str:
+    missing = getattr(error, "missing_cfg_file", None)
+    for key, text in given.items():
+        if missing == f"{key}/{text}" or (text == "null" and options(key)):
+            if key == "hydra/launcher":
+                require_extra("cluster", "hydra_plugins")
+            known = ", ".join(getattr(error, "options", None) or options(key))
+            is_model = key == "lm" and Path(text).is_file()
+            hint = f"; for a file, write lm=external lm.path={text}" if is_model else ""
+            return f"{key}={text}: choose among {known}{hint}"
+    return " ".join(str(error).partition("Config search path")[0].split())
 
 
-def _options(group: str) -> list[str]:
-    return GlobalHydra.instance().config_loader().get_group_options(group)
+def _search_path(folder: str | None) -> tuple[str, ...]:
+    if folder and not Path(folder).is_dir():
+        raise InputError(f"--config-dir {folder}: no such folder; check the path")
+    return (f"hydra.searchpath=[{_quoted(str(Path(folder).absolute()))}]",) if folder else ()
+
+
+def _quoted(text: str) -> str:
+    """A value for Hydra's parser, which takes Persian letters and `=` only between quotes."""
+    is_hydras = text == "null" or text.startswith(("[", "{", "'", '"'))
+    return text if is_hydras else QuotedString(text, Quote.single).with_quotes()
 
 
 def _package_file(name: str) -> str:
@@ -161,17 +148,16 @@ def _package_file(name: str) -> str:
 
 
 def _register(name: str, schema: type) -> None:
-    node = OmegaConf.structured(schema)
-    _thaw(node)
-    ConfigStore.instance().store(group="schema", name=name, node=node)
+    ConfigStore.instance().store(name, _thawed(OmegaConf.structured(schema)), group="schema")
 
 
-def _thaw(node: DictConfig) -> None:
+def _thawed(node: DictConfig) -> DictConfig:
     """The node of a frozen dataclass would refuse overrides."""
     OmegaConf.set_readonly(node, False)
     for _, child in node.items_ex(resolve=False):
         if isinstance(child, DictConfig):
-            _thaw(child)
+            _thawed(child)
+    return node
 
 
 def _with_tuples(value: Any) -> Any:
@@ -179,9 +165,8 @@ def _with_tuples(value: Any) -> Any:
     if isinstance(value, list):
         return tuple(map(_with_tuples, value))
     if is_dataclass(value) and not isinstance(value, type):
-        return replace(
-            value, **{f.name: _with_tuples(getattr(value, f.name)) for f in fields(value)}
-        )
+        members = {each.name: _with_tuples(getattr(value, each.name)) for each in fields(value)}
+        return replace(value, **members)
     return value
 
 

@@ -40,8 +40,17 @@ def config_name(command: str) -> str:
     return command.replace(" ", "_")
 
 
+def default_options(command: str) -> dict[str, str]:
+    """The groups that a command has, each with its default."""
+    return dict(_GROUP.findall(_read(config_name(command))))
+
+
+def options(group: str) -> list[str]:
+    return sorted(path.stem for path in (CONF / group).glob("*.yaml"))
+
+
 def overview() -> str:
-    rows = [(name, _summary(CONF / f"{config_name(name)}.yaml")) for name in COMMANDS]
+    rows = [(name, _summary(config_name(name))) for name in COMMANDS]
     return (
         "Turn formal Persian text into language models that cover speech.\n\n"
         "usage: persenrich COMMAND [key=value ...] [-m]\n\n"
@@ -51,25 +60,25 @@ def overview() -> str:
 
 
 def command_help(command: str) -> str:
-    own = _read(CONF / f"{config_name(command)}.yaml")
-    text = own + "".join(_read(CONF / f"{name}.yaml") for name in _INCLUDE.findall(own))
+    own = _read(config_name(command))
+    text = own + "".join(map(_read, _INCLUDE.findall(own)))
     settings = [(f"{key}={value}", comment) for key, value, comment in _SETTING.findall(text)]
     sections = [
         _description(own),
         f"settings (??? must be given; write several files as [a,b]):\n{_columns(settings)}",
-        *(_group_help(group, default) for group, default in _GROUP.findall(text)),
+        *(_group_help(group, default) for group, default in default_options(command).items()),
         _FLAGS,
     ]
     return "\n".join(sections)
 
 
 def _group_help(group: str, default: str) -> str:
-    options = [(path.stem, _summary(path)) for path in sorted((CONF / group).glob("*.yaml"))]
-    return f"{group}={default}, or another of:\n{_columns(options)}"
+    rows = [(option, _summary(f"{group}/{option}")) for option in options(group)]
+    return f"{group}={default}, or another of:\n{_columns(rows)}"
 
 
-def _read(path: Path) -> str:
-    return path.read_text(encoding="utf-8")
+def _read(config: str) -> str:
+    return (CONF / f"{config}.yaml").read_text(encoding="utf-8")
 
 
 def _description(text: str) -> str:
@@ -78,8 +87,8 @@ def _description(text: str) -> str:
     return "".join(f"{line[2:]}\n" for line in lines if line[:1] == "#" and "@package" not in line)
 
 
-def _summary(path: Path) -> str:
-    return _description(_read(path)).splitlines()[0]
+def _summary(config: str) -> str:
+    return _description(_read(config)).splitlines()[0]
 
 
 def _columns(rows: list[tuple[str, str]]) -> str:

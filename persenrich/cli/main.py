@@ -37,6 +37,8 @@ def run_command_line(arguments: Sequence[str]) -> int:
         sys.stdout.flush()
     except InputError as error:
         return _fail(str(error))
+    except argparse.ArgumentError as error:
+        return _fail(f"{error}; see --help")
     except KeyboardInterrupt:
         return _fail("interrupted; run the same command to resume", 128 + signal.SIGINT)
     except (MemoryError, BrokenExecutor):
@@ -77,13 +79,8 @@ def _dispatch(arguments: Sequence[str]) -> None:
         execute(command, overrides, flags.multirun, flags.config_dir, show_only=flags.cfg)
 
 
-class _FlagParser(argparse.ArgumentParser):
-    def error(self, message: str) -> NoReturn:
-        raise InputError(f"{message}; see --help")
-
-
 def _flag_parser() -> argparse.ArgumentParser:
-    parser = _FlagParser(add_help=False, allow_abbrev=False)
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False, exit_on_error=False)
     for names in (["-h", "--help"], ["-m", "--multirun"], ["-q", "--quiet"], ["--version"]):
         parser.add_argument(*names, action="store_true")
     parser.add_argument("--cfg", action="store_true")

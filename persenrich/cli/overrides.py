@@ -1,112 +1,87 @@
-"""`key=value` arguments as people type them, quoted so that Hydra's lexer takes them."""
+"""`key=value` arguments as people type them. Hydra's own grammar has no Persian letters."""
 
 import os
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import product
+from itertools import islice, product
+from math import prod
 
 from hydra.core.override_parser.overrides_parser import OverridesParser
-from hydra.core.override_parser.types import Quote, QuotedString
 from hydra.errors import HydraException
 
 from asr.errors import InputError
 from persenrich.cli.paths import INPUT_KEYS
 
+Overrides = dict[str, str]  # one job's value of each key, as typed
+Sweep = dict[str, list[str]]  # every value of each key
+
+MAX_JOBS = 10_000
 _KEY = re.compile(r"\+{0,2}[A-Za-z_][\w./@-]*", re.ASCII)
 _SWEEP_FUNCTION = re.compile(r"(range|choice|sort)\(.*\)")
+# A quote counts only where it opens an item, so that it's.txt is a plain name.
+_PUNCTUATION = re.compile(r"""(?<![^,[])\s*('.*?'|".*?")|[][{},]""")
 _FREE_TEXT_KEYS = ("sentence", "note")
-MAX_JOBS = 10_000
 
 
-@dataclass(frozen=True)
-class Override:
-    key: str
-    value: str  # one value, as typed
-
-    def __str__(self) -> str:
-        return f"{self.key}={self.value}"
-
-    @property
-    def for_hydra(self) -> str:
-        quote = _quoted if self.key in _FREE_TEXT_KEYS else _hydra_value
-        return f"{self.key}={quote(self.value)}"
-
-
-def parse_arguments(arguments: Iterable[str]) -> dict[str, list[Override]]:
-    """The values of each key: several if it is swept.
-
-    A later argument replaces an earlier one, unless that would leave out an input.
-    """
-    choices: dict[str, list[Override]] = {}
+def parse_arguments(arguments: Iterable[str]) -> Sweep:
+    """A later argument replaces an earlier one, unless that would leave out an input."""
+    sweep: Sweep = {}
     for argument in arguments:
-        key, equals, value = argument.partition("=")
+        key, equals, text = argument.partition("=")
         if not equals or not _KEY.fullmatch(key):
             raise InputError(
                 f"{argument}: write each setting as key=value, and several files as key=[a,b] "
                 "with no spaces; see --help"
             )
-        if "hydra" not in key:
+        if not key.lstrip("+").startswith("hydra."):
             key = key.lstrip("+")  # Every key of ours is in the schema, so none needs adding.
-        values = [Override(key, choice) for choice in dict.fromkeys(_choices(key, value))]
-        if key in INPUT_KEYS and choices.get(key, values) != values:
+        values = list(dict.fromkeys(_swept_values(key, text)))
+        if key in INPUT_KEYS and sweep.get(key, values) != values:
             raise InputError(f"{key}= is given twice; write several files as {key}=[a,b]")
-        choices[key] = values
-    return choices
+        sweep[key] = values
+    return sweep
 
 
-def combinations(choices: dict[str, list[Override]]) -> list[tuple[Override, ...]]:
-    """The overrides of each job of a sweep."""
-    jobs = 1
-    for values in choices.values():
-        jobs *= len(values)
-    if not 0 < jobs <= MAX_JOBS:
+def combinations(sweep: Sweep) -> list[Overrides]:
+    if not 0 < (jobs := prod(map(len, sweep.values()))) <= MAX_JOBS:
         raise InputError(f"the sweep has {jobs:,} jobs; give it from 1 to {MAX_JOBS:,}")
-    return list(product(*choices.values()))
+    return [dict(zip(sweep, values, strict=True)) for values in product(*sweep.values())]
 
 
-def _choices(key: str, value: str) -> list[str]:
-    if key in _FREE_TEXT_KEYS or os.path.lexists(value):
-        return [value]
-    if not _SWEEP_FUNCTION.fullmatch(value):
-        return _split_at_commas(value)
+def parse_value(key: str, text: str) -> object:
+    """Numbers stay text: the schema converts them, and a folder named 1.10 keeps its name."""
+    if key in _FREE_TEXT_KEYS:
+        return text
+    if text == "null":
+        return None
+    if os.path.lexists(text):
+        return text.replace("${", r"\${")
+    ends = text[:1] + text[1:][-1:]
+    if ends == "[]":
+        return [parse_value(key, item) for item in _split_at_commas(text[1:-1]) if item]
+    if ends in ("''", '""', "{}"):
+        return OverridesParser.create().parse_override(f"key={text}").value()
+    return os.path.expanduser(text)  # noqa: PTH111 (Path would rewrite // and ./)
+
+
+def _swept_values(key: str, text: str) -> list[str]:
+    if key in _FREE_TEXT_KEYS or os.path.lexists(text):
+        return [text]
+    if not _SWEEP_FUNCTION.fullmatch(text):
+        return _split_at_commas(text)
     try:
-        sweep = OverridesParser.create().parse_override(f"key={value}").sweep_string_iterator()
-        return [choice for _, choice in zip(range(MAX_JOBS + 1), sweep, strict=False)]
+        values = OverridesParser.create().parse_override(f"key={text}").sweep_string_iterator()
+        return list(islice(values, MAX_JOBS + 1))
     except HydraException:
-        raise InputError(f"{key}={value}: cannot read this sweep; write {key}=a,b,c") from None
+        raise InputError(f"{key}={text}: cannot read this sweep; write {key}=a,b,c") from None
 
 
 def _split_at_commas(text: str) -> list[str]:
     """Split at the commas that are outside brackets, and outside a quoted part."""
-    parts, start, depth, quote = [], 0, 0, ""
-    for place, char in enumerate(text):
-        if quote:
-            quote = "" if char == quote else quote
-        elif char in "'\"" and text[:place].rstrip()[-1:] in ("", ",", "["):
-            quote = char
-        elif char in "[{":
-            depth += 1
-        elif char in "]}":
-            depth -= 1
-        elif char == "," and depth == 0:
-            parts.append(text[start:place].strip())
-            start = place + 1
+    parts, start, depth = [], 0, 0
+    for mark in _PUNCTUATION.finditer(text):
+        depth += (mark[0] in "[{") - (mark[0] in "]}")
+        if mark[0] == "," and depth == 0:
+            parts.append(text[start : mark.start()].strip())
+            start = mark.end()
     return [*parts, text[start:].strip()]
-
-
-def _hydra_value(value: str) -> str:
-    if os.path.lexists(value) and value != "null":
-        return _quoted(value.replace("${", r"\${"))
-    ends = value[:1] + value[1:][-1:]
-    if value == "null" or ends in ("''", '""', "{}"):
-        return value
-    if ends == "[]":
-        items = filter(None, _split_at_commas(value[1:-1]))
-        return f"[{','.join(map(_hydra_value, items))}]"
-    # Numbers are quoted too: the schema converts them, and a folder named 1.10 keeps its name.
-    return _quoted(os.path.expanduser(value))  # noqa: PTH111 (Path would rewrite // and ./)
-
-
-def _quoted(text: str) -> str:
-    return str(QuotedString(text, Quote.single).with_quotes())

@@ -5,12 +5,11 @@ from pathlib import Path
 
 import pytest
 import yaml
-from hydra.core.override_parser.overrides_parser import OverridesParser
 from hypothesis import given
 from hypothesis import strategies as st
 
 from persenrich.cli.help import COMMANDS, CONF, command_help
-from persenrich.cli.overrides import parse_arguments
+from persenrich.cli.overrides import parse_arguments, parse_value
 
 NEEDS = {
     "lm=external": "lm.path=x",
@@ -26,10 +25,10 @@ OPTIONS = [
 
 
 @given(st.text("aب/ =#:()\\'\".-@%*?!1", min_size=1).map(lambda text: f"x{text}.txt"))
-def test_hydra_reads_any_file_name_as_it_was_typed(name):
+def test_any_file_name_is_read_as_it_was_typed(name):
     for typed, expected in ((name, name), (f"[{name},b]", [name, "b"])):
-        (override,) = parse_arguments([f"corpus={typed}"])["corpus"]
-        assert OverridesParser.create().parse_override(override.for_hydra).value() == expected
+        (text,) = parse_arguments([f"corpus={typed}"])["corpus"]
+        assert parse_value("corpus", text) == expected
 
 
 @pytest.mark.parametrize(
@@ -85,6 +84,10 @@ def test_a_model_path_may_hold_an_equals_sign(cli):
         ("run corpus=formal.txt", "nothing to measure"),
         ("run corpus=formal.txt text=spoken.txt decoder.beam_width=9999999", "beam_width"),
         ("run experiment=demo corpus=formal.txt", "no data of yours"),
+        ("build corpus=formal.txt out=x lm=null", "external, none"),
+        ("build corpus=formal.txt out=x acoustic=compact", "build has no setting acoustic"),
+        ("cache hydra/launcher=joblib hydra.launcher.n_job=2", "mean hydra.launcher.n_jobs?"),
+        ("cache --config-dir", "expected one argument"),
         ("normalise input=formal.txt", "did you mean normalize"),
         ("train", "train syntax"),
     ],
@@ -145,3 +148,26 @@ def test_a_users_own_option_is_found_in_their_config_dir(cli):
     cli("run lm=mine corpus=formal.txt text=spoken.txt out=out", ["--config-dir", "my conf"])
     assert [row["lm"] for row in cli.rows("out")] == ["baseline", "mine"]
     assert yaml.safe_load(Path("out/config.yaml").read_text("utf-8"))["lm"]["reorder"] is False
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [("defaults: [enriched, _self_]\nreordr: false\n", "reordr"), ("a: [\n", 'mine.yaml", line 2')],
+)
+def test_a_fault_in_a_users_own_option_is_named(cli, text, expected):
+    Path("conf/lm").mkdir(parents=True)
+    Path("conf/lm/mine.yaml").write_text(text)
+    assert expected in cli.refusal("build lm=mine corpus=formal.txt out=x --config-dir conf")
+
+
+@pytest.mark.parametrize(
+    ("typed", "values"),
+    [
+        ("a, b", ["a", "b"]),
+        ("[a,b],[c[1].txt,d]", ["[a,b]", "[c[1].txt,d]"]),
+        ("'a,b',it's,c's", ["'a,b'", "it's", "c's"]),
+        ("range(2,5)", ["2", "3", "4"]),
+    ],
+)
+def test_a_sweep_splits_outside_lists_and_quotes(typed, values):
+    assert parse_arguments([f"mix={typed}"]) == {"mix": values}

@@ -4,9 +4,8 @@ import time
 from pathlib import Path
 
 from persenrich.cli.commands import normalize
-from persenrich.cli.configure import Composer, Job, initialized
+from persenrich.cli.configure import Composer, Job
 from persenrich.cli.launch import run_jobs
-from persenrich.cli.overrides import Override
 
 
 def test_a_killed_submitit_job_leaves_the_others_to_finish(cli):
@@ -22,9 +21,7 @@ def test_a_killed_submitit_job_leaves_the_others_to_finish(cli):
 
     # submitit looks for a dead job's result for 15 seconds, and the last job outlives that.
     jobs = [Job(config, {}, {}) for config in ("dies", 0, 20)]
-    with initialized(None):
-        composer = Composer("normalize", normalize.Config, None)
-        config = composer.compose([Override("hydra/launcher", "submitit_local")])
-        killed, *others = run_jobs(run, jobs, config)
+    config = Composer("normalize", normalize.Config).options({"hydra/launcher": "submitit_local"})
+    killed, *others = run_jobs(run, jobs, config)
     assert "killed" in killed.error
     assert [(each.value, each.error) for each in others] == [(0, None), (20, None)]

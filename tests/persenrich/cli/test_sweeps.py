@@ -134,9 +134,10 @@ def test_launchers_give_the_single_process_results(cli, speech, launcher):
     sweep = "run -m lm=paper,enriched corpus=formal.txt text=spoken.txt speech=test.jsonl"
     command = f"{sweep} {speech()}"
     cli(command, "parallel.workers=1 cache=single out=single")
-    arguments = f"{command} out=launched hydra/launcher={launcher}".split()
+    arguments = f"{command} out=launched hydra/launcher={launcher} hydra.sweep.dir=گزارش".split()
     subprocess.run([*cli.program, *arguments], check=True)
     assert cli.rows("launched") == cli.rows("single")
+    assert Path("گزارش/1").is_dir() and not Path("multirun").exists()
     assert len(list(Path("cache/trees").iterdir())) == 1
 
 
