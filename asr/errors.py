@@ -1,5 +1,6 @@
 """The one error that users are meant to read."""
 
+import sys
 from importlib.util import find_spec
 
 
@@ -22,3 +23,14 @@ def require_extra(extra: str, *modules: str) -> None:
             f"this needs {' and '.join(missing)}; "
             f'run pip install ".[{extra}]" in the persenrich checkout'
         )
+
+
+def require_kenlm(instead: str) -> None:
+    """Refuse unless kenlm is present. `instead` says how to do without it."""
+    if find_spec("kenlm") is not None:
+        return
+    if sys.version_info >= (3, 13):
+        raise InputError(
+            f"this needs kenlm, which compiles only on Python 3.11 and 3.12; use one, or {instead}"
+        )
+    raise InputError(f"this needs kenlm; run pip install kenlm, or {instead}")

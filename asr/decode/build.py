@@ -8,7 +8,7 @@ from asr.decode.decoder import Decoder, Sources
 from asr.decode.greedy import GreedyDecoder
 from asr.decode.settings import DecoderSettings
 from asr.decode.vocabulary import Respell
-from asr.errors import InputError, require_extra
+from asr.errors import InputError, require_extra, require_kenlm
 from asr.io.files import PathLike
 from asr.lm import NgramModel
 
@@ -39,6 +39,7 @@ def build_decoder(
         from asr.decode.fast import FastDecoder
 
         return FastDecoder(sources, settings)
+    require_kenlm("choose the fast decoder (decoder=fast)")
     require_extra("speech", "pyctcdecode")
     from asr.decode.reference import ReferenceDecoder
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from importlib.util import find_spec
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from asr.intervals import spread
 from asr.io.files import PathLike
 from asr.lm.budget import Budget
 from asr.lm.shards import TextShard, encode_sentences
-from asr.lm.storage import load_kenlm
+from asr.lm.storage import is_kenlm_binary, load_kenlm, read_model
 from asr.lm.table import (
     END,
     UNKNOWN,
@@ -59,8 +60,10 @@ class Ratio(NamedTuple):
 
 
 def measure_perplexity(model: NgramModel | PathLike, text: Iterable[str] | TextShard) -> Perplexity:
-    """Score normalised sentences. A file is scored by KenLM; a loaded model gives the same."""
+    """Score normalised sentences. KenLM scores a file, where it is installed; ours is the same."""
     shard = encode_text(text)
+    if not (isinstance(model, NgramModel) or find_spec("kenlm") or is_kenlm_binary(model)):
+        model = read_model(model, only_words=set(shard.words))
     if isinstance(model, NgramModel):
         order, scores = model.order, score_tokens(model, shard)
     else:

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from asr.errors import InputError
+from asr.errors import InputError, require_kenlm
 from asr.io.files import PathLike, format_suffix, open_binary, read_lines
 from asr.io.outputs import atomic_path, write_text
 from asr.lm.archive import read_archive, write_archive
@@ -92,6 +92,7 @@ def read_counts(path: PathLike) -> list[int]:
 
 def load_kenlm(path: PathLike) -> Any:
     """A `kenlm.Model` of any model file, loaded quietly."""
+    require_kenlm(f"give an ARPA file in place of {path}")
     import kenlm
 
     config = kenlm.Config()

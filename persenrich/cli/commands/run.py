@@ -40,7 +40,7 @@ def default_experiment(job: Job[Config]) -> str | None:
     """With no data at all, the demo; without its speech if nothing can transcribe that."""
     if job.config.data() or "experiment" in job.choices:
         return None
-    return "demo" if find_spec("torch") else "demo_text"
+    return "demo" if find_spec("torch") and find_spec("pyctcdecode") else "demo_text"
 
 
 def check(jobs: list[Job[Config]]) -> None:
