@@ -167,7 +167,7 @@ def test_other_files_are_not_taken_for_models(encoder, tmp_path):
             load_acoustic(path)
 
 
-def test_the_shipped_model_recognises_persian(shared_data):
+def test_the_shipped_model_recognises_persian(shared_data, pretrained_encoder):
     path = Path(__file__).parents[3] / "persenrich" / "data" / "compact.safetensors"
     assert path.stat().st_size < 15_000_000
     assert read_description(path).encoder == TrainingSettings.encoder

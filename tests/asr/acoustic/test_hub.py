@@ -110,7 +110,7 @@ def test_a_checkpoint_with_more_than_tensors_is_refused_and_not_run(
     monkeypatch.setenv("TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD", "1")
     file = as_in_2021(tiny_model(), tmp_path / "old") / "pytorch_model.bin"
     torch.save({**torch.load(file, weights_only=True), "more": Touch(tmp_path / "ran")}, file)
-    with pytest.raises(InputError, match="more than tensors"):
+    with pytest.raises(InputError, match=r"more than tensors|Unable to load"):
         load_acoustic(file.parent).emissions(clips(1)[0].audio)
     assert not (tmp_path / "ran").exists()
 

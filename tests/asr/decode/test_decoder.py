@@ -166,6 +166,7 @@ def test_a_binary_and_its_arpa_agree_in_an_ascii_locale(write_lm, speak, tmp_pat
         find_program("build_binary")
     except InputError:
         pytest.skip("KenLM's programs are not built")
+    pytest.importorskip("pyctcdecode")
     labels = ["", " ", *"میرودبه"]
     arpa = write_lm(["به رود", "رود میرود", "بد بود"])
     write_model(read_arpa(arpa), tmp_path / "model.bin")

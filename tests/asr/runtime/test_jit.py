@@ -44,6 +44,7 @@ print(run(Pair(left=2, right=3)), len(run.dispatcher().stats.cache_hits))
 }
 
 
+@pytest.mark.slow
 def test_compiled_code_is_kept_until_anything_in_it_is_edited(tmp_path):
     def run():
         command = [sys.executable, "-B", tmp_path / "caller.py"]
@@ -66,6 +67,7 @@ def test_compiled_code_is_kept_until_anything_in_it_is_edited(tmp_path):
     assert run_after("shapes.py", *swap) == (242, "compiled")
 
 
+@pytest.mark.slow
 def test_importing_needs_no_numba_and_a_second_process_compiles_nothing():
     code = (
         "import sys, asr.lm, asr.decode, asr.score, persenrich.syntax as syntax\n"

@@ -8,7 +8,6 @@ import jiwer
 import numpy as np
 import pytest
 import yaml
-from pyctcdecode import BeamSearchDecoderCTC
 
 from persenrich.text import ZWNJ, normalize
 
@@ -217,12 +216,13 @@ def test_an_export_decodes_alike_in_plain_pyctcdecode(cli, speech):
     settings = f"corpus=formal.txt speech_dev=dev.jsonl {speech(ZWNJ)}"
     cli("export out=decoder", settings)
     cli("transcribe audio=test.jsonl out=ours.jsonl", settings)
-    decoder = BeamSearchDecoderCTC.load_from_dir("decoder", unigram_encoding="utf-8")
+    pyctcdecode = pytest.importorskip("pyctcdecode")
+    decoder = pyctcdecode.BeamSearchDecoderCTC.load_from_dir("decoder", unigram_encoding="utf-8")
     theirs = [decoder.decode(np.load(f"emissions/clip{n}.npy"), beam_width=20) for n in range(18)]
     assert theirs == [row["pred_text"] for row in read_rows("ours.jsonl")]
 
 
-def test_with_no_data_the_demo_runs_and_says_what_it_is(cli):
+def test_with_no_data_the_demo_runs_and_says_what_it_is(cli, pretrained_encoder):
     result = cli("run out=out")
     assert "synthetic" in result.out
     assert set(wers(cli)) == {"greedy", "baseline 3-gram", "enriched 3-gram"}

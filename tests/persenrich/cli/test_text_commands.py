@@ -3,7 +3,6 @@ import subprocess
 from collections import Counter
 from pathlib import Path
 
-import kenlm
 import pytest
 
 from asr.lm import read_model
@@ -64,6 +63,7 @@ def test_normalised_text_gives_the_same_model_by_the_fast_path(cli):
 
 @pytest.mark.parametrize("lm", ["baseline", "paper", "enriched"])
 def test_perplexity_is_what_kenlm_gives_for_the_built_model(cli, lm):
+    kenlm = pytest.importorskip("kenlm")
     cli(f"build corpus=formal.txt lm={lm} order=4 out=model.arpa")
     sentences = cli("normalize input=spoken.txt").out.splitlines()
     scores = [score for s in sentences for score in kenlm.Model("model.arpa").full_scores(s)]
