@@ -4,9 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from asr.data import Utterance, read_manifest
-from asr.errors import InputError
+from asr.errors import InputError, require_kenlm
 from asr.io.files import read_lines
 from asr.io.rows import settings_named
+from persenrich.cli.groups import NoLm
 from persenrich.cli.keys import Option, Paths
 from persenrich.cli.lm_keys import TEXT_KEYS, LmKeys
 from persenrich.cli.paths import as_sources
@@ -33,6 +34,8 @@ class SpeechKeys(LmKeys):
         return clips
 
     def recognizer(self, sets: Mapping[str, Sequence[Utterance]]) -> Recognizer:
+        if self.decoder.engine == "pyctcdecode" and not isinstance(self.lm, NoLm):
+            require_kenlm("choose the fast decoder (decoder=fast)")  # Before the model is built.
         dev = [clip for path in as_sources(self.speech_dev) for clip in self.read_clips(path)]
         settings = SpeechSettings(self.decoder, self.half_space, self._hotwords())
         return Recognizer(self.acoustic.load(), sets, dev, settings, self.workspace())

@@ -2,7 +2,7 @@ import logging
 from dataclasses import dataclass
 
 from asr.decode import export_decoder
-from asr.errors import InputError
+from asr.errors import InputError, require_kenlm
 from persenrich.cli.configure import Job
 from persenrich.cli.speech_keys import SpeechKeys
 
@@ -20,6 +20,7 @@ def run(job: Job[Config]) -> None:
     config = job.config
     if (model := config.language_model()) is None:
         raise InputError("lm=none has nothing to export; choose baseline, enriched or external")
+    require_kenlm("write an ARPA file with persenrich build")
     model.check()
     recognizer = config.recognizer({})
     settings = recognizer.decoder_settings(model)

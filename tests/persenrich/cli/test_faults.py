@@ -193,7 +193,7 @@ def test_a_killed_build_resumes_and_leaves_no_worker(cli, long_corpus):
 
 def test_a_missing_extra_is_named(cli, speech, monkeypatch):
     acoustic = speech()
-    monkeypatch.setattr("asr.errors.find_spec", lambda module: None)
+    monkeypatch.setattr("asr.errors.find_spec", {"kenlm": "present"}.get)
     assert ".[speech]" in cli.refusal("run corpus=formal.txt speech=test.jsonl", acoustic)
     assert ".[cluster]" in cli.refusal(
         "normalize input=formal.txt parallel=dask parallel.address=x"
