@@ -74,8 +74,8 @@ def tiny_encoder(toy_trees, tmp_path):
     )
     transformers.set_seed(0)
     transformers.BertModel(config).save_pretrained(tmp_path / "bert")
-    vocabulary = {word: number for number, word in enumerate(words)}
-    transformers.BertTokenizer(vocab=vocabulary).save_pretrained(tmp_path / "bert")
+    (tmp_path / "vocab.txt").write_text("\n".join(words), "utf-8")
+    transformers.BertTokenizer(str(tmp_path / "vocab.txt")).save_pretrained(tmp_path / "bert")
     return str(tmp_path / "bert")
 
 
