@@ -13,6 +13,8 @@ from asr.io.outputs import write_binary
 
 T = TypeVar("T")
 
+_DAMAGE = OSError, EOFError, ValueError, LookupError, TypeError, AttributeError, zipfile.BadZipFile
+
 
 def write_archive(
     path: PathLike, version: int, words: Sequence[str], arrays: Mapping[str, NDArray[Any]]
@@ -36,6 +38,6 @@ def read_archive(
                 built = build(stored["words"].tobytes().decode().split(" ")[:-1], stored)
                 if built is not None:
                     return built
-    except (OSError, ValueError, LookupError, TypeError, AttributeError, zipfile.BadZipFile):
+    except _DAMAGE:
         pass
     raise InputError(f"{path}: damaged, or not {what} of format {version}; make it again")
