@@ -14,13 +14,14 @@ from asr.acoustic.augment import augment, noise
 from asr.acoustic.encoder import Encoder, filter_banks
 from asr.acoustic.hub import model_revision
 from asr.acoustic.int8 import int8_supported
-from asr.acoustic.keys import clip_keys, code_digest
+from asr.acoustic.keys import clip_keys
 from asr.acoustic.runtime import map_on_device
 from asr.data.audio import SAMPLE_RATE, Samples, read_audio
 from asr.data.utterance import Seconds, Utterance
 from asr.io.outputs import write_binary
 from asr.runtime.digests import digest_of
 from asr.runtime.progress import track
+from asr.runtime.sources import sources_of
 
 _RUN: tuple[Seconds, Seconds] = (1.0, 14.0)
 _NOISE_ONLY: tuple[Seconds, Seconds] = (0.2, 4.0)
@@ -70,7 +71,7 @@ def encode_examples(
 ) -> list[Path]:
     """The file of each example's features. Those already in `folder` are not computed again."""
     int8 = int8_supported(device)
-    how = code_digest("augment", "examples"), device.type, int8
+    how = sources_of(__name__).digest, device.type, int8
     source = digest_of([how, model_revision(encoder_folder), list(layers), clip_keys(utterances)])
     files = [folder / f"{digest_of([source, item.clips, item.seed])}.npy" for item in examples]
     missing = [index for index, file in enumerate(files) if not file.exists()]

@@ -12,7 +12,7 @@ import numpy as np
 
 from asr.acoustic.arithmetic import Arithmetic, choose_arithmetic
 from asr.acoustic.cache import cached_emissions
-from asr.acoustic.keys import clip_keys, code_digest
+from asr.acoustic.keys import clip_keys
 from asr.acoustic.settings import AcousticSettings
 from asr.acoustic.windows import Emissions, count_windows, cut_windows
 from asr.data.audio import Samples, check_audio, shortfall, stated_seconds, stream_audio
@@ -20,6 +20,7 @@ from asr.data.utterance import Seconds, Utterance
 from asr.io.files import PathLike
 from asr.runtime.digests import digest_of
 from asr.runtime.progress import track
+from asr.runtime.sources import sources_of
 
 
 class AcousticModel(ABC):
@@ -76,7 +77,8 @@ class NeuralModel(AcousticModel):
 
     @cached_property
     def key(self) -> str:
-        return digest_of([code_digest(), self.weights, self.arithmetic.key])
+        code = sources_of(__name__).digest, sources_of(type(self).__module__).digest
+        return digest_of([code, self.weights, self.arithmetic.key])
 
     @abstractmethod
     def load_network(self) -> Network: ...

@@ -8,7 +8,7 @@ import numpy as np
 
 from asr.acoustic.description import HeadDescription
 from asr.acoustic.hub import fetch_encoder
-from asr.acoustic.keys import clip_keys, code_digest
+from asr.acoustic.keys import clip_keys
 from asr.acoustic.settings import TrainingSettings
 from asr.data.audio import check_audio, refuse_clips
 from asr.data.utterance import Seconds, Utterance
@@ -16,6 +16,7 @@ from asr.errors import InputError, require_extra
 from asr.io.files import PathLike
 from asr.io.outputs import atomic_path
 from asr.runtime.digests import digest_of
+from asr.runtime.sources import sources_of
 
 _CLIP: tuple[Seconds, Seconds] = (0.1, 40.0)
 _MAX_LETTERS_A_SECOND = 40
@@ -68,7 +69,7 @@ def train_acoustic(
             training={"clips": len(source), "seconds": round(sum(lengths)), **asdict(settings)},
         )
         names = [file.name for file in files]
-        run = digest_of([code_digest("fit"), names, targets, asdict(settings)])
+        run = digest_of([sources_of(__name__).digest, names, targets, asdict(settings)])
         checkpoint = Path(cache) / f"{run}.safetensors"
         head = fit_head(description, files, targets, settings, device, checkpoint)
         save_head(head, description, scratch)

@@ -14,7 +14,7 @@ from asr.decode.settings import DecoderSettings
 from asr.decode.vocabulary import HALF_SPACE, Respell, Speller
 from asr.errors import InputError
 from asr.io.files import PathLike
-from asr.io.outputs import cannot_write, scratch_beside
+from asr.io.outputs import atomic_folder, cannot_write
 from asr.lm import NgramModel, is_kenlm_binary, mix, read_model, write_arpa
 from asr.lm.splitting import split_words
 from asr.lm.table import SPECIAL_WORDS
@@ -56,24 +56,20 @@ def export_decoder(
     alpha, beta, offset, _ = settings.weights
     weights = {"alpha": alpha, "beta": beta, "unk_score_offset": offset, "score_boundary": True}
 
-    scratch = scratch_beside(target)
-    model_folder = scratch / "language_model"
     try:
-        model_folder.mkdir(parents=True)
-        (scratch / "alphabet.json").write_text(_alphabet_json(decoder.alphabet))
-        (model_folder / "attrs.json").write_text(json.dumps(weights))
-        _write_lines(model_folder / "unigrams.txt", words)
-        if model:
-            write_arpa(model, model_folder / "model.arpa")
-        else:
-            shutil.copyfile(lm, model_folder / "model.bin")
-        if hot:
-            _write_lines(scratch / "hotwords.txt", hot)
-        scratch.replace(target)
+        with atomic_folder(target) as scratch:
+            (model_folder := scratch / "language_model").mkdir()
+            (scratch / "alphabet.json").write_text(_alphabet_json(decoder.alphabet))
+            (model_folder / "attrs.json").write_text(json.dumps(weights))
+            _write_lines(model_folder / "unigrams.txt", words)
+            if model:
+                write_arpa(model, model_folder / "model.arpa")
+            else:
+                shutil.copyfile(lm, model_folder / "model.bin")
+            if hot:
+                _write_lines(scratch / "hotwords.txt", hot)
     except OSError as error:
         raise cannot_write(folder, error) from None
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
     if hot:
         _log.warning(
             "pyctcdecode takes hotwords only when it decodes; pass it hotwords=(the lines of %s) "

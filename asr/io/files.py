@@ -34,12 +34,12 @@ def format_suffix(path: PathLike) -> str:
 
 
 @contextmanager
-def about_to_write(*outputs: PathLike) -> Iterator[None]:
+def about_to_write(*outputs: PathLike | None) -> Iterator[None]:
     """Within the block, whatever opens one of these files as an input is refused.
 
     An output replaces its file only when the work is done, so the refusal always comes first.
     """
-    existing = [(out, Path(out).stat()) for out in outputs if Path(out).is_file()]
+    existing = [(out, Path(out).stat()) for out in outputs if out and Path(out).is_file()]
     _protected.extend(existing)
     try:
         yield

@@ -25,7 +25,7 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
         yield target  # A device or pipe, such as /dev/null, must not be replaced.
         return
     target = target.resolve()
-    scratch = scratch_beside(target)
+    scratch = _scratch_beside(target)
     try:
         if target.is_dir() or (target.exists() and not os.access(target, os.W_OK)):
             raise InputError(f"{path}: is a folder or read-only; choose another output file")
@@ -40,6 +40,25 @@ def atomic_path(path: PathLike) -> Iterator[Path]:
             scratch.unlink(missing_ok=True)
     except OSError as error:
         raise cannot_write(path, error) from None
+
+
+@contextmanager
+def scratch_folder(folder: Path) -> Iterator[Path]:
+    """An empty folder that is gone after the block."""
+    shutil.rmtree(folder, ignore_errors=True)  # A killed run may have left it.
+    folder.mkdir(parents=True)
+    try:
+        yield folder
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+@contextmanager
+def atomic_folder(target: Path, scratch: Path | None = None) -> Iterator[Path]:
+    """A scratch folder that takes the name `target` only if the block ends well."""
+    with scratch_folder(scratch or _scratch_beside(target)) as folder:
+        yield folder
+        folder.replace(target)
 
 
 @contextmanager
@@ -88,7 +107,7 @@ def locked(path: Path) -> Iterator[None]:
             fcntl.flock(lock, fcntl.LOCK_UN)  # Closing is not enough once workers have forked.
 
 
-def scratch_beside(target: Path) -> Path:
+def _scratch_beside(target: Path) -> Path:
     return target.with_name(f".{target.name[:80]}.{secrets.token_hex(4)}.partial")
 
 

@@ -1,18 +1,12 @@
 """The dataclasses behind the options of each config group."""
 
-from dataclasses import dataclass
-
-
-@dataclass(frozen=True)
-class NoLm:
-    """Greedy decoding alone."""
-
 
 def option_schemas(group: str) -> tuple[type, ...]:
     """Imports are late, so that a command pays only for the groups that it has."""
     if group == "lm":
         from persenrich.enrich import PaperRecipe, SpeechRecipe
         from persenrich.experiment.models import Baseline, External
+        from persenrich.experiment.options import NoLm
 
         return NoLm, Baseline, PaperRecipe, SpeechRecipe, External
     if group == "parser":
@@ -20,7 +14,7 @@ def option_schemas(group: str) -> tuple[type, ...]:
 
         return (ParserSettings,)
     if group == "acoustic":
-        from persenrich.cli.acoustic_options import Compact, HuggingFace, Saved
+        from persenrich.experiment.options import Compact, HuggingFace, Saved
 
         return Compact, HuggingFace, Saved
     if group == "decoder":

@@ -1,14 +1,12 @@
 """The types of the settings that commands share. Their defaults and comments are in conf/keys."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from persenrich.cli.paths import as_sources
 from persenrich.experiment.cache import Cache
-from persenrich.experiment.corpus import Text
+from persenrich.experiment.corpus import Paths as Paths
+from persenrich.experiment.corpus import Text, as_sources
 
-Paths = Any  # One path, a list of them, or null: a union that OmegaConf cannot declare.
 Option = Any  # The settings dataclass of the option that is chosen in a group.
 
 
@@ -27,4 +25,4 @@ class CacheKeys:
     cache: str | None
 
     def open_cache(self) -> Cache:
-        return Cache(Path(self.cache)) if self.cache else Cache()
+        return Cache.at(self.cache)

@@ -8,8 +8,8 @@ from asr.runtime.digests import file_digest
 from persenrich.cli.configure import Job
 from persenrich.cli.launch import Outcome
 from persenrich.cli.paths import input_files
-from persenrich.experiment.cache import fingerprint
 from persenrich.experiment.results import BASELINE, GREEDY, SystemResult, merge
+from persenrich.experiment.stages import fingerprint
 from persenrich.experiment.versions import versions
 
 
@@ -26,7 +26,7 @@ def provenance(job: Job[Any]) -> dict[str, Any]:
 
 
 def pack(results: Iterable[SystemResult], origin: dict[str, Any]) -> list[dict[str, Any]]:
-    return [replace(result, provenance=origin).to_json() for result in results]
+    return [replace(result, provenance=origin | result.provenance).to_json() for result in results]
 
 
 def unpack(outcomes: Iterable[Outcome]) -> list[SystemResult]:

@@ -7,19 +7,12 @@ from pathlib import Path
 from asr.errors import InputError
 from asr.io.files import STANDARD_STREAM, claim_input
 from asr.io.folders import text_files
+from persenrich.experiment.corpus import as_sources
 
 _TEXT_KEYS = ("input", "corpus", "text", "dev", "mix", "treebanks", "other_treebanks")
 _OTHER_KEYS = ("speech", "speech_dev", "audio", "reference", "hypothesis", "hotwords", "marked")
 INPUT_KEYS = (*_TEXT_KEYS, *_OTHER_KEYS, "results")
 _GROUPS = ("lm", "parser", "acoustic")
-
-
-def as_sources(value: object) -> tuple[str, ...]:
-    """An input setting, which may be one path, a list of them or null."""
-    values = value if isinstance(value, list | tuple) else [] if value is None else [value]
-    if any(isinstance(item, list | tuple | dict) or item == "" for item in values):
-        raise InputError(f"{value!r} is not a path; give one path, or a list such as [a,b]")
-    return tuple(map(str, values))
 
 
 def input_files(config: object) -> Iterator[Path]:

@@ -28,7 +28,7 @@ def encode_variants(sentences: Iterable[list[Variant]]) -> TextShard:
 def estimate_recipe(
     read_shards: Callable[[], Iterable[TextShard]],
     order: int,
-    recipe: Recipe,
+    recipe: Recipe | None,
     *,
     memory: int | str = DEFAULT_MEMORY,
     executor: Executor | None = None,

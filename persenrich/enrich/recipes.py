@@ -34,6 +34,9 @@ class PaperRecipe:
     def for_corpus(self, words: int) -> "PaperRecipe":
         return self
 
+    def for_variants(self) -> "PaperRecipe":
+        return self
+
 
 @dataclass(frozen=True)
 class SpeechRecipe:
@@ -66,6 +69,11 @@ class SpeechRecipe:
     def for_corpus(self, words: int) -> "SpeechRecipe":
         """The recipe with `variants` settled. More text shows more forms by itself."""
         return replace(self, variants=self.variants or (12 if words < 10**6 else 4))
+
+    def for_variants(self) -> "SpeechRecipe":
+        """Less what shapes only the model, so that a sweep over that enriches once."""
+        names = "word_forms", "word_form_share", "size_limit"
+        return replace(self, **{name: getattr(SpeechRecipe, name) for name in names})
 
 
 Recipe = PaperRecipe | SpeechRecipe

@@ -12,14 +12,12 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeVar, cast, get_args
+from typing import Literal, NamedTuple, get_args
 
 from asr.errors import InputError
-from asr.io.files import read_json
-from asr.io.outputs import locked, write_json
-from asr.runtime.digests import digest_of, file_digest
-
-T = TypeVar("T")
+from asr.io.files import PathLike, read_json
+from asr.io.outputs import atomic_folder, locked, write_json
+from asr.runtime.digests import file_digest
 
 Stage = Literal[
     "text", "trees", "sentences", "models", "emissions", "weights", "scores", "training"
@@ -28,7 +26,6 @@ STAGES: tuple[Stage, ...] = get_args(Stage)
 
 _log = logging.getLogger(__name__)
 _CHECKSUMS = "checksums.json"
-_VALUE = "value.json"
 _OWN_NAME = re.compile(r"\.?[0-9a-f]{32,64}(\.[\w.]+)?")
 
 
@@ -36,11 +33,6 @@ def default_folder() -> Path:
     if chosen := os.environ.get("PERSENRICH_CACHE"):
         return Path(chosen)
     return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "persenrich"
-
-
-def fingerprint(*parts: object) -> str:
-    """A key for JSON values and settings dataclasses, whose names and fields both count."""
-    return digest_of(parts)
 
 
 class Usage(NamedTuple):
@@ -56,6 +48,10 @@ class Cache:
     def __post_init__(self) -> None:
         # Workers may have another working directory.
         object.__setattr__(self, "root", Path(self.root).absolute())
+
+    @classmethod
+    def at(cls, folder: PathLike | None) -> "Cache":
+        return cls(Path(folder)) if folder else cls()
 
     def folder(self, stage: Stage, key: str, build: Callable[[Path], object]) -> Path:
         """The entry's folder. If need be, `build` first fills an empty one with files."""
@@ -73,21 +69,6 @@ class Cache:
                 f"{self.root}: cannot write to the cache ({error.strerror or error}); "
                 "free space, run `persenrich cache clear`, or choose another with cache=DIR"
             ) from None
-        return entry
-
-    def value(self, stage: Stage, key: str, compute: Callable[[], T]) -> T:
-        """A JSON value, computed only if it is not stored."""
-        folder = self.folder(stage, key, lambda new: write_json(new / _VALUE, compute()))
-        return cast(T, read_json(folder / _VALUE))
-
-    def existing(self, stage: Stage, key: str) -> Path:
-        """The folder of an entry that an earlier step made."""
-        entry = self.root / stage / key
-        if not _is_sound(entry):
-            raise InputError(
-                f"{entry}: gone from the cache; run again without clearing it, "
-                "and on a cluster choose a cache=DIR that every worker can read"
-            )
         return entry
 
     def usage(self) -> list[Usage]:
@@ -117,15 +98,9 @@ def _build(entry: Path, build: Callable[[Path], object]) -> None:
     if entry.exists():
         _log.warning("%s is damaged; building it again", entry)
         shutil.rmtree(entry)
-    scratch = entry.with_suffix(".partial")
-    shutil.rmtree(scratch, ignore_errors=True)  # A killed run may have left one.
-    scratch.mkdir()
-    try:
+    with atomic_folder(entry, entry.with_suffix(".partial")) as scratch:
         build(scratch)
         write_json(scratch / _CHECKSUMS, {p.name: file_digest(p) for p in scratch.iterdir()})
-        scratch.rename(entry)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _own_paths(folder: Path) -> Iterator[Path]:

@@ -1,33 +1,39 @@
 """Text files, cut into shards that depend on the text alone and never on the workers."""
 
-import hashlib
 import logging
+import os
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from asr.errors import InputError
 from asr.io.files import PathLike
 from asr.io.folders import text_files
 from asr.io.rows import open_source, settings_named
 from asr.parallel import in_shards
-from asr.runtime.progress import track
-from persenrich.experiment.cache import Cache
 from persenrich.text import lm_sentences, read_paragraphs
 from persenrich.text.letters import fold_letters
 from persenrich.text.tokens import cut_paragraph
+
+Paths = Any  # One path, a list of them, or null: a union that OmegaConf cannot declare.
 
 # About 60,000 words: a second of parsing, which is all that a killed run loses.
 SHARD_CHARS = 300_000
 
 _log = logging.getLogger(__name__)
 _SENTENCES_CHECKED = 200
-_SHARD_FILE = "shard.txt"
 _UNSPOKEN = re.compile(r"[^\w\s\u200c']|\d")
 _ALTERNATION = re.compile(r"\{[^{}/\\]*/[^{}]*\}")
+
+
+def as_sources(value: Paths) -> tuple[str, ...]:
+    """An input setting, which may be one path, a list of them or null."""
+    values = value if isinstance(value, list | tuple) else [] if value is None else [value]
+    if any(isinstance(item, list | tuple | dict) or item == "" for item in values):
+        raise InputError(f"{value!r} is not a path; give one path, or a list such as [a,b]")
+    return tuple(os.fspath(item) if isinstance(item, os.PathLike) else str(item) for item in values)
 
 
 class Place(NamedTuple):
@@ -45,7 +51,7 @@ class Shard(NamedTuple):
 class Text:
     """Files, folders or globs in any corpus format, and how to read them."""
 
-    sources: PathLike | tuple[PathLike, ...]
+    sources: PathLike | Sequence[PathLike]
     encoding: str = "utf-8"
     column: str | None = None  # holds the text in CSV, TSV and JSONL
     normalized: bool = False  # already one sentence a line, as the LM sees it
@@ -96,11 +102,15 @@ class Text:
     def _names(self) -> str:
         return ", ".join(map(str, self.files()[:3]))
 
+    def is_stream(self) -> bool:
+        """Whether it can be read only once."""
+        return not all(map(Path.is_file, self.files()))
+
     def is_bare_lines(self) -> bool:
         """Whether its paragraphs are simply the lines of files that can be read again."""
-        if not all(map(Path.is_file, files := self.files())):
+        if self.is_stream():
             return False
-        for path in files:
+        for path in (files := self.files()):
             next(self._paragraphs(path, persian=False), None)  # For the checks on its first lines.
         reading = self.encoding, self.format, self.column
         return all(open_source(path, *reading).format == "text" for path in files)
@@ -136,51 +146,3 @@ def sentences_of(shard: str, normalized: bool) -> list[str]:
     if normalized:
         return [" ".join(words) for line in lines if (words := line.split())]
     return [sentence for line in lines for sentence in lm_sentences(line)]
-
-
-@dataclass(frozen=True)
-class StoredShard:
-    """A shard in the cache, named by its content: small enough to send to any worker."""
-
-    cache: Cache
-    key: str
-    words: int
-
-    @classmethod
-    def store(cls, shard: Shard, cache: Cache) -> "StoredShard":
-        content = shard.text.encode(errors="replace")
-        key = hashlib.sha256(content).hexdigest()[:32]
-        cache.folder("text", key, lambda folder: (folder / _SHARD_FILE).write_bytes(content))
-        return cls(cache, key, shard.words)
-
-    @property
-    def path(self) -> Path:
-        return self.cache.existing("text", self.key) / _SHARD_FILE
-
-    def read(self) -> str:
-        return self.path.read_bytes().decode()
-
-
-@dataclass(frozen=True)
-class Corpus:
-    """Training text. It is copied to the cache when first needed, and later stages read the copy,
-    so a key always stands for the text that was really used."""
-
-    text: Text
-    cache: Cache
-    persian: bool = False  # whether text in another language is refused
-
-    @cached_property
-    def shards(self) -> list[StoredShard]:
-        return self._store(self.text.shards(self.persian))
-
-    @cached_property
-    def tree_shards(self) -> list[StoredShard]:
-        return self._store(self.text.tree_shards())
-
-    @property
-    def is_stored(self) -> bool:
-        return "shards" in vars(self)
-
-    def _store(self, shards: Iterable[Shard]) -> list[StoredShard]:
-        return [StoredShard.store(s, self.cache) for s in track(shards, "reading shards")]

@@ -13,8 +13,9 @@ from asr.io.files import PathLike, about_to_write
 from asr.io.outputs import write_text
 from asr.runtime.progress import track
 from persenrich.enrich import Recipe, Variant
-from persenrich.experiment.corpus import Place, StoredShard, Text
-from persenrich.experiment.sentences import Enriched, Plain
+from persenrich.experiment.corpus import Place, Text, sentences_of
+from persenrich.experiment.sentences import Enrichment
+from persenrich.experiment.shards import StoredShard
 from persenrich.experiment.trees import ShardParser
 from persenrich.experiment.workspace import Workspace
 from persenrich.syntax import ParserSettings
@@ -43,15 +44,15 @@ def write_enriched(
     if samples is not None and not 1 <= samples <= MAX_SAMPLES:
         raise InputError(f"samples={samples} is out of range; choose from 1 to {MAX_SAMPLES}")
     workspace = workspace or Workspace()
-    trees = ShardParser(parser or ParserSettings())
-    shards = trees.shards(corpus) if recipe else corpus.shards()
-    tasks = ((StoredShard.store(shard, workspace.cache), shard.places) for shard in shards)
+    trees = ShardParser.of(parser or ParserSettings())
+    shards = corpus.tree_shards() if recipe and trees.reads_trees else corpus.shards(bool(recipe))
+    tasks = ((StoredShard.store(workspace, shard), shard.places) for shard in shards)
     executor = trees.suited(workspace.executor)
     with about_to_write(out), write_text(out) as stream:
         opening, words = _opening(tasks)
-        plain = Plain(corpus.normalized)
-        encoder = Enriched(recipe.for_corpus(words), trees, seed) if recipe else plain
-        pieces = executor.map(partial(_render, encoder, samples, seed), chain(opening, tasks))
+        enrichment = Enrichment(recipe.for_corpus(words), trees, seed) if recipe else None
+        render = partial(_render, workspace, enrichment, corpus.normalized, samples, seed)
+        pieces = executor.map(render, chain(opening, tasks))
         if not sum(map(stream.write, track(pieces, "enriching shards"))):
             raise corpus.no_words()
 
@@ -66,12 +67,27 @@ def _opening(tasks: Iterator[_Task]) -> tuple[list[_Task], int]:
     return opening, words
 
 
-def _render(encoder: Plain | Enriched, samples: int | None, seed: int, task: _Task) -> str:
+def _render(
+    space: Workspace,
+    enrichment: Enrichment | None,
+    normalized: bool,
+    samples: int | None,
+    seed: int,
+    task: _Task,
+) -> str:
     shard, places = task
+    if enrichment:
+        sentences = enrichment.variants(enrichment.parse(space, shard))
+    else:
+        sentences = (
+            (at, [Variant(sentence, 1.0, (), at)])
+            for at, paragraph in enumerate(shard.read().split("\n"))
+            for sentence in sentences_of(paragraph, normalized)
+        )
     lines: list[str] = []
     sentences_so_far: Counter[Place] = Counter()
-    for variants in encoder.variants(shard):
-        place = places[variants[0].source]
+    for at, variants in sentences:
+        place = places[at]
         sentences_so_far[place] += 1
         if samples is None:
             lines += _json_rows(variants, place, sentences_so_far[place])

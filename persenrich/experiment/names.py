@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from asr.io.files import format_suffix
-from persenrich.experiment.cache import fingerprint
+from asr.runtime.digests import digest_of
 
 _MAX_NAME_BYTES = 100
 
@@ -15,7 +15,7 @@ def file_name(label: str) -> str:
     spaced = label.replace(" ", "_")
     name = re.sub(r"[^\w=,.+-]", "_", spaced).lstrip(".")
     name = name.encode()[:_MAX_NAME_BYTES].decode(errors="ignore")
-    return name if name == spaced else f"{name}-{fingerprint(label)[:6]}"
+    return name if name == spaced else f"{name}-{digest_of([label])[:6]}"
 
 
 def short_names(sources: Sequence[str]) -> dict[str, str]:

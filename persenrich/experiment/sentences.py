@@ -1,108 +1,116 @@
-"""A shard of the corpus as training sentences: as they are, or enriched by a recipe."""
+"""The sentences stage: a shard of the corpus as it is, or enriched by a recipe, as integers."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from asr.io.files import read_json
 from asr.io.outputs import write_json
-from asr.lm import TextShard, encode_sentences
+from asr.lm import TextShard, encode_sentences, read_shards
 from asr.parallel import Executor
-from asr.runtime.digests import file_digest
 from asr.runtime.progress import track
 from persenrich import enrich
-from persenrich.enrich import Recipe, Variant
-from persenrich.experiment.cache import fingerprint
-from persenrich.experiment.corpus import StoredShard, sentences_of
-from persenrich.experiment.trees import ShardParser
-from persenrich.experiment.versions import code_version, text_version
+from persenrich.enrich import PaperRecipe, Recipe, Variant
+from persenrich.experiment.corpus import Text, sentences_of
+from persenrich.experiment.shards import Corpus, StoredShard
+from persenrich.experiment.stages import Entry, stores_files
+from persenrich.experiment.trees import ShardParser, load_trees, parse_shard
+from persenrich.experiment.workspace import Workspace
 
 _SHARD_FILE = "sentences.npz"
 _RULES_FILE = "rules.json"
-# These shape the model and not the sentences, so a sweep over them enriches once.
-_ESTIMATION_FIELDS = ("word_forms", "word_form_share", "size_limit")
 
 
 @dataclass(frozen=True)
-class Plain:
-    normalized: bool
+class Sentences:
+    """The encoded shards of a corpus."""
 
-    @property
-    def version(self) -> str:
-        return fingerprint(self, text_version(), code_version("asr/lm", __file__))
+    text: Text = field(compare=False)
+    entries: (
+        list[Entry] | None
+    )  # None: the text's lines are the sentences, and are read as they are
 
-    def variants(self, shard: StoredShard) -> Iterator[list[Variant]]:
-        for source, paragraph in enumerate(shard.read().split("\n")):
-            for sentence in sentences_of(paragraph, self.normalized):
-                yield [Variant(sentence, 1.0, (), source)]
+    def load(self) -> Iterator[TextShard]:
+        if self.entries is None:
+            files = self.text.files()
+            shards = (shard for file in files for shard in read_shards(file, self.text.encoding))
+        else:
+            shards = (TextShard.load(entry / _SHARD_FILE) for entry in self.entries)
+        words = 0
+        for shard in shards:
+            words += shard.word_count
+            yield shard
+        if not words:
+            raise self.text.no_words()
 
-    def write(self, shard: StoredShard, folder: Path) -> None:
-        encode_sentences(sentences_of(shard.read(), self.normalized)).save(folder / _SHARD_FILE)
-        write_json(folder / _RULES_FILE, {})
+    def rule_counts(self) -> dict[str, int]:
+        """The variants that each rule had a part in."""
+        counts: Counter[str] = Counter()
+        for entry in self.entries or ():
+            counts.update(read_json(entry / _RULES_FILE))
+        return dict(counts.most_common())
 
 
 @dataclass(frozen=True)
-class Enriched:
+class Enrichment:
     recipe: Recipe
     parser: ShardParser
     seed: int
 
-    @property
-    def version(self) -> str:
-        settings = {k: v for k, v in vars(self.recipe).items() if k not in _ESTIMATION_FIELDS}
-        if settings.get("valency"):
-            settings["valency"] = file_digest(settings["valency"])
-        code = code_version("asr/lm", "persenrich/enrich", __file__)
-        return fingerprint(settings, self.seed, self.parser.version, code)
+    def parse(self, space: Workspace, shard: StoredShard) -> Entry | StoredShard:
+        return shard if self.parser.reads_trees else parse_shard(space, shard, self.parser)
 
-    def variants(self, shard: StoredShard) -> Iterator[list[Variant]]:
-        """Each sentence's variants, whose `source` is the place of its paragraph in the shard."""
-        trees, sources = self.parser.cached(shard)
+    def variants(self, parsed: Entry | StoredShard) -> Iterator[tuple[int, list[Variant]]]:
+        """Each sentence's variants, after the place of its paragraph in the shard."""
+        paragraphs = load_trees(parsed)
+        places = [place for place, trees in enumerate(paragraphs) for _ in trees]
+        trees = [tree for each in paragraphs for tree in each]
         for variants in enrich.enrich(trees, self.recipe, self.seed):
-            yield [each._replace(source=sources[each.source]) for each in variants]
-
-    def write(self, shard: StoredShard, folder: Path) -> None:
-        sentences = list(enrich.enrich(self.parser.cached(shard).trees, self.recipe, self.seed))
-        enrich.encode_variants(sentences).save(folder / _SHARD_FILE)
-        rules = Counter(rule for variants in sentences for each in variants for rule in each.rules)
-        write_json(folder / _RULES_FILE, rules)
+            yield places[variants[0].source], variants
 
 
-class TrainingSentences:
-    """The encoded shards of a corpus. They are made by the workers when first needed."""
-
-    def __init__(
-        self, shards: Sequence[StoredShard], encoder: Plain | Enriched, executor: Executor
-    ) -> None:
-        version = encoder.version
-        self._tasks = [_Task(shard, encoder, fingerprint(version, shard.key)) for shard in shards]
-        self._executor = executor
-        self._doing = "normalising" if isinstance(encoder, Plain) else "parsing and enriching"
-        self.key = fingerprint([task.key for task in self._tasks])
-
-    def load(self) -> Iterator[TextShard]:
-        return (TextShard.load(folder / _SHARD_FILE) for folder in self._folders)
-
-    def rule_counts(self) -> dict[str, int]:
-        counts: Counter[str] = Counter()
-        for folder in self._folders:
-            counts.update(read_json(folder / _RULES_FILE))
-        return dict(counts.most_common())
-
-    @cached_property
-    def _folders(self) -> list[Path]:
-        folders = self._executor.map(_Task.run, self._tasks)
-        return list(track(folders, f"{self._doing} shards", len(self._tasks)))
+def plain_sentences(space: Workspace, corpus: Corpus) -> Sentences:
+    work = partial(_normalize_shard, space, normalized=corpus.text.normalized)
+    return Sentences(corpus.text, _each(work, corpus.shards, space.executor, "normalising"))
 
 
-@dataclass(frozen=True)
-class _Task:
-    shard: StoredShard
-    encoder: Plain | Enriched
-    key: str
+def enriched_sentences(space: Workspace, corpus: Corpus, enrichment: Enrichment) -> Sentences:
+    shards = corpus.trees or corpus.shards
+    recipe = enrichment.recipe.for_corpus(sum(shard.words for shard in shards)).for_variants()
+    work = partial(_parse_and_enrich, space, replace(enrichment, recipe=recipe))
+    executor = enrichment.parser.suited(space.executor)
+    return Sentences(corpus.text, _each(work, shards, executor, "parsing and enriching"))
 
-    def run(self) -> Path:
-        cache = self.shard.cache
-        return cache.folder("sentences", self.key, lambda new: self.encoder.write(self.shard, new))
+
+def _each(
+    work: Callable[[StoredShard], Entry], shards: list[StoredShard], executor: Executor, doing: str
+) -> list[Entry]:
+    return list(track(executor.map(work, shards), f"{doing} shards", len(shards)))
+
+
+def _parse_and_enrich(space: Workspace, enrichment: Enrichment, shard: StoredShard) -> Entry:
+    recipe = enrichment.recipe
+    valency = Path(recipe.valency) if isinstance(recipe, PaperRecipe) and recipe.valency else None
+    return _enrich_shard(space, enrichment.parse(space, shard), enrichment, valency)
+
+
+@stores_files("sentences")
+def _normalize_shard(folder: Path, space: Workspace, shard: StoredShard, normalized: bool) -> None:
+    encode_sentences(sentences_of(shard.read(), normalized)).save(folder / _SHARD_FILE)
+    write_json(folder / _RULES_FILE, {})
+
+
+@stores_files("sentences")
+def _enrich_shard(
+    folder: Path,
+    space: Workspace,
+    parsed: Entry | StoredShard,
+    enrichment: Enrichment,
+    valency: Path | None,  # The recipe reads it.
+) -> None:
+    sentences = [variants for _, variants in enrichment.variants(parsed)]
+    enrich.encode_variants(sentences).save(folder / _SHARD_FILE)
+    rules = Counter(rule for variants in sentences for each in variants for rule in each.rules)
+    write_json(folder / _RULES_FILE, rules)

@@ -1,79 +1,88 @@
-"""Hypotheses as files: the input's rows with `pred_text` added, bare lines, or subtitles."""
+"""Hypotheses as users get them: records, the input's rows with `pred_text`, lines or subtitles."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from asr.data import Utterance, write_srt
 from asr.data.subtitles import TimedWord
 from asr.decode import Hypothesis, Word
-from asr.io.files import PathLike
+from asr.errors import InputError
+from asr.io.files import PathLike, format_suffix
 from asr.io.outputs import write_text
-from persenrich.experiment.speech import Recognizer
 from persenrich.text import ZWNJ, normalize
 
+_UNWRITTEN = (".csv", ".tsv", ".trn", ".vtt", ".ctm", ".xlsx")
 
-def write_rows(
-    clips: Sequence[Utterance],
-    lists: Iterable[list[Hypothesis]],
-    recognizer: Recognizer,
-    out: PathLike,
-    word_times: bool = False,
-    nbest: bool = False,
+
+class Alternative(NamedTuple):
+    text: str
+    acoustic_score: float
+    lm_score: float
+
+
+class Transcription(NamedTuple):
+    clip: Utterance
+    text: str
+    words: list[TimedWord]  # each with its start and end, in seconds from the recording's start
+    nbest: list[Alternative]
+
+    @classmethod
+    def of(
+        cls, clip: Utterance, found: list[Hypothesis], frame_seconds: float, half_space: str
+    ) -> "Transcription":
+        wordings = [
+            _rejoined(each.words) if half_space == "space" else each.words for each in found
+        ]
+        texts = [" ".join(word.text for word in words) for words in wordings]
+
+        def seconds(frame: int) -> float:
+            return round(clip.offset + frame * frame_seconds, 3)
+
+        timed = [(text, seconds(start), seconds(end)) for text, start, end in wordings[0]]
+        nbest = [
+            Alternative(t, h.acoustic_score, h.lm_score) for t, h in zip(texts, found, strict=True)
+        ]
+        return cls(clip, texts[0], timed, nbest)
+
+
+def check_output(out: PathLike, clips: Sequence[Utterance]) -> None:
+    """Refuse now, and not after the decoding, a kind of file that cannot be written."""
+    if (suffix := format_suffix(out)) in _UNWRITTEN:
+        raise InputError(f"{out}: no {suffix} file is written; name a .jsonl, .txt or .srt")
+    if suffix == ".srt" and len({clip.audio.resolve() for clip in clips}) > 1:
+        raise InputError(f"{out}: subtitles are for one recording; write a .jsonl file")
+
+
+def write_transcriptions(
+    heard: Iterable[Transcription], out: PathLike, word_times: bool = False, nbest: bool = False
 ) -> None:
+    """Subtitles for `.srt`, bare lines for `.txt`, and otherwise JSONL."""
+    if (suffix := format_suffix(out)) == ".srt":
+        write_srt(sorted((word for each in heard for word in each.words), key=lambda w: w[1]), out)
+        return
+    lines = (each.text for each in heard) if suffix == ".txt" else _rows(heard, word_times, nbest)
     with write_text(out) as stream:
-        for clip, found in zip(clips, lists, strict=True):
-            row = {**clip.row, "pred_text": _written(found[0], recognizer)}
-            if word_times:
-                timed = _timed_words(clip, found[0], recognizer)
-                row["words"] = [{"word": word, "start": a, "end": b} for word, a, b in timed]
-            if nbest:
-                row["nbest"] = [
-                    {
-                        "text": _written(h, recognizer),
-                        "acoustic_score": h.acoustic_score,
-                        "lm_score": h.lm_score,
-                    }
-                    for h in found
-                ]
-            stream.write(json.dumps(row, ensure_ascii=False) + "\n")
+        stream.writelines(f"{line}\n" for line in lines)
 
 
-def write_lines(lists: Iterable[list[Hypothesis]], recognizer: Recognizer, out: PathLike) -> None:
-    with write_text(out) as stream:
-        stream.writelines(f"{_written(found[0], recognizer)}\n" for found in lists)
+def _rows(heard: Iterable[Transcription], word_times: bool, nbest: bool) -> Iterator[str]:
+    for each in heard:
+        row = {**each.clip.row, "pred_text": each.text}
+        if word_times:
+            row["words"] = [{"word": word, "start": a, "end": b} for word, a, b in each.words]
+        if nbest:
+            row["nbest"] = [alternative._asdict() for alternative in each.nbest]
+        yield json.dumps(row, ensure_ascii=False)
 
 
-def write_subtitles(
-    clips: Sequence[Utterance],
-    lists: Iterable[list[Hypothesis]],
-    recognizer: Recognizer,
-    out: PathLike,
-) -> None:
-    pairs = zip(clips, lists, strict=True)
-    words = [word for clip, found in pairs for word in _timed_words(clip, found[0], recognizer)]
-    write_srt(sorted(words, key=lambda word: word[1]), out)
-
-
-def _written(found: Hypothesis, recognizer: Recognizer) -> str:
-    return " ".join(word.text for word in _whole_words(found, recognizer))
-
-
-def _whole_words(found: Hypothesis, recognizer: Recognizer) -> Sequence[Word]:
+def _rejoined(parts: Sequence[Word]) -> list[Word]:
     """A word that was heard in parts, and that no language model knew, gets its half-space back."""
-    if recognizer.half_space != "space":
-        return found.words
     words: list[Word] = []
-    for word in found.words:
+    for word in parts:
         whole = normalize(f"{words[-1].text} {word.text}") if words else ""
         if words and whole in (words[-1].text + word.text, words[-1].text + ZWNJ + word.text):
             words[-1] = Word(whole, words[-1].start, word.end)
         else:
             words.append(word)
     return words
-
-
-def _timed_words(clip: Utterance, found: Hypothesis, recognizer: Recognizer) -> Iterator[TimedWord]:
-    """Times are in seconds from the start of the recording."""
-    for text, *frames in _whole_words(found, recognizer):
-        start, end = (round(clip.offset + frame * recognizer.frame_seconds, 3) for frame in frames)
-        yield text, start, end

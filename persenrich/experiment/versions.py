@@ -1,52 +1,22 @@
 """What code and which libraries made a result."""
 
 import platform
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
-from pathlib import Path
 
-from asr.io.files import PathLike
-from asr.runtime.digests import file_digest
-from persenrich.experiment.cache import fingerprint
+from asr.runtime.digests import digest_of
+from asr.runtime.sources import sources_of
 
-_PROJECT = Path(__file__).parents[2]
-_LIBRARIES = (
-    "persenrich",
-    "hazm",
-    "kenlm",
-    "numba",
-    "numpy",
-    "pyctcdecode",
-    "stanza",
-    "torch",
-    "transformers",
-)
+# Those whose version can change a figure.
+_LIBRARIES = ("hazm", "kenlm", "numba", "numpy", "pyctcdecode", "stanza", "torch", "transformers")
 
 
 @cache
-def code_version(*places: str) -> str:
-    """A hash of the source and shipped weights in `places`: `asr/lm`, say, or a `__file__`.
-
-    Unlike a version number, it cannot be forgotten when a rule changes.
-    """
-    return fingerprint([content_digest(_PROJECT / place) for place in places])
-
-
-def text_version() -> str:
-    """Stands for the normaliser and the lexicons behind it."""
-    own = code_version("persenrich/text", "persenrich/experiment/corpus.py")
-    return fingerprint(own, library_version("hazm"))
-
-
-def content_digest(path: PathLike) -> str:
-    """A hash of a file, or of the names and contents of the files in a folder."""
-    root = Path(path)
-    if not root.is_dir():
-        return file_digest(root)
-    files = {str(file.relative_to(root)): file for file in root.rglob("*") if file.is_file()}
-    return fingerprint(
-        {name: file_digest(file) for name, file in files.items() if "__pycache__" not in name}
-    )
+def code_version(module: str) -> str:
+    """Changes with the module, with all that it imports, and with their tables and weights."""
+    digest, imported = sources_of(module)
+    return digest_of([digest, _installed(imported.intersection(_LIBRARIES))])
 
 
 @cache
@@ -60,6 +30,10 @@ def library_version(name: str) -> str | None:
 
 def versions() -> dict[str, str]:
     """Python, the installed libraries that can change a figure, and our own code."""
-    libraries = {name: version for name in _LIBRARIES if (version := library_version(name))}
-    code = code_version("asr", "persenrich")
+    code = sources_of("persenrich.experiment.pipeline").digest
+    libraries = _installed(["persenrich", *_LIBRARIES])
     return {"python": platform.python_version(), **libraries, "code": code}
+
+
+def _installed(names: Iterable[str]) -> dict[str, str]:
+    return {name: version for name in names if (version := library_version(name))}

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from asr.errors import InputError
 from persenrich.cli.configure import Job
 from persenrich.cli.keys import CacheKeys, Paths
-from persenrich.cli.paths import as_sources
 from persenrich.experiment.cache import STAGES
+from persenrich.experiment.corpus import as_sources
 
 _log = logging.getLogger(__name__)
 

@@ -8,8 +8,8 @@ from persenrich.cli.keys import CacheKeys, Option, Paths, ReadingKeys
 from persenrich.enrich import PaperRecipe, Recipe, SpeechRecipe, explain
 from persenrich.experiment.enriched_corpus import write_enriched
 from persenrich.experiment.models import Baseline
-from persenrich.experiment.trees import ShardParser
 from persenrich.experiment.workspace import Workspace
+from persenrich.syntax import parse_paragraphs
 
 
 @dataclass
@@ -53,7 +53,7 @@ def run(job: Job[Config]) -> None:
 
 
 def _explain(config: Config, sentence: str, recipe: Recipe) -> None:
-    trees = ShardParser(config.parser).parse(sentence).trees
+    (trees,) = parse_paragraphs([sentence], config.parser)
     if not trees:
         raise InputError(f"sentence={sentence} has no words; give a Persian sentence")
     with write_text(config.out) as out:

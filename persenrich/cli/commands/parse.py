@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 from persenrich.cli.configure import Job
 from persenrich.cli.keys import Option, Paths, ReadingKeys
-from persenrich.cli.paths import as_sources
+from persenrich.experiment.corpus import as_sources
 from persenrich.syntax import ParseSettings, parse_files
 
 _log = logging.getLogger(__name__)

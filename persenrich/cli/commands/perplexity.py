@@ -1,17 +1,19 @@
 from dataclasses import dataclass
 from typing import Any
 
+from omegaconf import MISSING
+
 from asr.errors import InputError
 from asr.io.files import STANDARD_STREAM
 from asr.io.outputs import write_text
 from persenrich.cli.configure import Job
-from persenrich.cli.keys import Paths
 from persenrich.cli.launch import Outcome
-from persenrich.cli.lm_keys import LmKeys
 from persenrich.cli.outcomes import pack, unpack
-from persenrich.cli.paths import as_sources
+from persenrich.experiment.corpus import Paths, as_sources
 from persenrich.experiment.evaluation import Evaluation
+from persenrich.experiment.keys import LmKeys
 from persenrich.experiment.names import short_names
+from persenrich.experiment.pipeline import prepare
 from persenrich.experiment.report import tabulate
 from persenrich.experiment.report.tables import PERPLEXITY_COLUMNS, display_table, results_csv
 from persenrich.experiment.terminal import print_table
@@ -19,17 +21,19 @@ from persenrich.experiment.terminal import print_table
 
 @dataclass
 class Config(LmKeys):
-    text: Paths
-    out: str | None
+    text: Paths = MISSING
+    out: str | None = None
 
 
 def run(job: Job[Config]) -> list[dict[str, Any]]:
     config = job.config
-    if (model := config.language_model()) is None:
+    if config.lm_settings() is None:
         raise InputError("lm=none has no perplexity; choose baseline, paper, enriched or external")
     if not (names := short_names(as_sources(config.text))):
         raise InputError("give text=FILE to measure perplexity on")
-    texts = {name: config.read_other(source).sentences() for name, source in names.items()}
+    texts = {name: config.other_text(source).sentences() for name, source in names.items()}
+    model, _ = prepare(config)
+    assert model
     return pack([Evaluation(texts).measure(job.choices["lm"], model)], origin={})
 
 

@@ -4,8 +4,8 @@ from pathlib import Path
 from asr.errors import InputError
 from persenrich.cli.configure import Job
 from persenrich.cli.keys import Paths
-from persenrich.cli.paths import as_sources
 from persenrich.cli.show import publish
+from persenrich.experiment.corpus import as_sources
 from persenrich.experiment.results import load_results, merge
 
 WRITES_FOLDER = True

@@ -10,7 +10,7 @@ from asr.score.pairing import matching_places
 from asr.score.transcripts import Layout, hypothesis_file, reference_file
 from persenrich.cli.configure import Job
 from persenrich.cli.keys import Paths
-from persenrich.cli.paths import as_sources
+from persenrich.experiment.corpus import as_sources
 from persenrich.experiment.names import short_names
 from persenrich.experiment.score_tables import confusion_table, speaker_table, summary_table
 from persenrich.experiment.terminal import print_table

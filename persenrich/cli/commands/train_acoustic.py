@@ -5,7 +5,7 @@ from asr.acoustic import TrainingSettings, train_acoustic
 from asr.data import read_manifest
 from persenrich.cli.configure import Job
 from persenrich.cli.keys import CacheKeys, Paths
-from persenrich.cli.paths import as_sources
+from persenrich.experiment.corpus import as_sources
 from persenrich.experiment.spelling import joined
 from persenrich.text import normalize
 

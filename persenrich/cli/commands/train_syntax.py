@@ -3,7 +3,7 @@ from dataclasses import dataclass, field
 
 from persenrich.cli.configure import Job
 from persenrich.cli.keys import Paths
-from persenrich.cli.paths import as_sources
+from persenrich.experiment.corpus import as_sources
 from persenrich.experiment.terminal import print_table
 from persenrich.syntax import NetworkSettings, TrainSettings, train_syntax
 

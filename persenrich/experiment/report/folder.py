@@ -4,7 +4,6 @@ import fcntl
 import json
 import logging
 import os
-import shutil
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -15,7 +14,7 @@ import yaml
 
 from asr.errors import InputError
 from asr.io.files import PathLike, read_json
-from asr.io.outputs import cannot_write
+from asr.io.outputs import cannot_write, scratch_folder
 from persenrich.experiment.names import file_name
 from persenrich.experiment.report.rows import Row, tabulate
 from persenrich.experiment.report.tables import results_csv, utterances_csv
@@ -88,8 +87,7 @@ def _configs(systems: Sequence[SystemResult]) -> str:
 
 
 def _publish(files: dict[str, bytes], out: Path) -> None:
-    scratch = out / _SCRATCH
-    try:
+    with scratch_folder(out / _SCRATCH) as scratch:
         for name, content in files.items():
             (scratch / name).parent.mkdir(parents=True, exist_ok=True)
             (scratch / name).write_bytes(content)
@@ -100,8 +98,6 @@ def _publish(files: dict[str, bytes], out: Path) -> None:
             _set_aside(list(dict.fromkeys([*reversed(present), *_earlier_files(out)])), out)
         for name in files:
             _move(scratch / name, out / name)
-    finally:
-        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _earlier_files(out: Path) -> list[str]:

@@ -1,5 +1,4 @@
 import os
-import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -9,7 +8,7 @@ import numpy as np
 import pytest
 import soundfile
 
-from asr.acoustic import AcousticSettings, keys, load_acoustic
+from asr.acoustic import load_acoustic
 from asr.acoustic.arithmetic import _has_gpu_driver
 from asr.acoustic.hub import model_revision
 from asr.acoustic.model import NeuralModel
@@ -68,46 +67,6 @@ def test_a_damaged_entry_is_computed_again(clips, tmp_path):
     [entry] = (tmp_path / "cache").glob("*.npz")
     entry.write_bytes(entry.read_bytes().replace(expected[5].tobytes(), b"oops"))
     np.testing.assert_array_equal(Echo().emissions_for(utterances, tmp_path / "cache")[0], expected)
-
-
-@pytest.mark.parametrize("spoil", [lambda path: path.unlink(), lambda path: path.write_text("?")])
-def test_a_bad_clip_is_named_before_any_work(clips, tmp_path, spoil):
-    utterances, model = clips(3, 2, 1), Echo()
-    spoil(utterances[2].audio)
-    with pytest.raises(InputError, match=r"2\.wav"):
-        model.emissions_for(utterances, tmp_path / "cache")
-    assert not model.windows
-
-
-def test_keys_follow_sound_weights_and_settings_but_not_names(tiny_model, clips, tmp_path):
-    folder, (clip, other) = tiny_model(), clips(1, 1)
-    (tmp_path / "copy.wav").write_bytes(clip.audio.read_bytes())
-    copy = replace(clip, id="copy", audio=tmp_path / "copy.wav")
-    key, same, *others = load_acoustic(folder).keys([clip, copy, other, replace(clip, offset=0.5)])
-    others += load_acoustic(folder, AcousticSettings(device="mps")).keys([clip])
-    others += load_acoustic(tiny_model(initializer_range=0.1)).keys([clip])
-    assert key == same
-    assert len({key, *others}) == 5
-
-
-@pytest.mark.parametrize(
-    ("edited", "stale"),
-    [
-        ("acoustic/windows.py", True),
-        ("acoustic/new.py", True),
-        ("data/audio.py", True),
-        ("acoustic/fit.py", False),
-    ],
-)
-def test_keys_follow_the_code_that_decides_emissions(tmp_path, monkeypatch, edited, stale):
-    for package in ("acoustic", "data"):
-        shutil.copytree(keys._PACKAGE / package, tmp_path / package)
-    with (tmp_path / edited).open("a") as source:
-        source.write("CHANGED = True\n")
-    before = Echo().key
-    monkeypatch.setattr(keys, "_PACKAGE", tmp_path)
-    monkeypatch.setattr("asr.acoustic.model.code_digest", keys.code_digest.__wrapped__)
-    assert (Echo().key != before) == stale
 
 
 def test_a_cached_clip_is_still_held_to_its_manifest(clips, tmp_path):

@@ -7,7 +7,7 @@ import pytest
 import asr.lm
 import persenrich.enrich
 from persenrich.enrich import SpeechRecipe
-from persenrich.experiment.trees import ShardParser
+from persenrich.experiment import trees
 
 SWEEP = "run -m order=2,3 lm=baseline,paper,enriched corpus=formal.txt text=spoken.txt"
 
@@ -24,7 +24,7 @@ def calls(monkeypatch):
 
         monkeypatch.setattr(owner, name, counted)
 
-    count(ShardParser, "parse", ShardParser.parse)
+    count(trees, "parse_paragraphs", trees.parse_paragraphs)
     count(persenrich.enrich, "enrich", persenrich.enrich.enrich)
     count(asr.lm, "write_model", asr.lm.write_model)
     return counts
@@ -33,7 +33,7 @@ def calls(monkeypatch):
 def test_a_sweep_parses_once_enriches_once_a_recipe_and_repeats_nothing(cli, speech, calls):
     command = f"{SWEEP} speech=test.jsonl {speech()} parallel.workers=1 out=out"
     first = cli(command).out
-    assert calls == {"parse": 1, "enrich": 2, "write_model": 6}
+    assert calls == {"parse_paragraphs": 1, "enrich": 2, "write_model": 6}
     rows = cli.rows("out")
     assert len({row["system"] for row in rows}) == 7
     assert len(rows) == 6 + 7

@@ -8,55 +8,76 @@ from hypothesis import strategies as st
 
 from asr.errors import InputError
 from persenrich.enrich import PaperRecipe
-from persenrich.experiment.cache import Cache, fingerprint
+from persenrich.experiment.cache import Cache
 from persenrich.experiment.names import file_name, short_names
-from persenrich.experiment.versions import content_digest
+from persenrich.experiment.stages import fingerprint, stores_files, stores_value
+from persenrich.experiment.workspace import Workspace
 
 KEY = fingerprint("key")
 
 
-def slow_answer(root, _):
-    def compute():
-        with (root / "log").open("a") as log:
-            log.write("computed\n")
-        time.sleep(0.2)
-        return [42]
+@stores_value("scores")
+def slow_answer(space, question):
+    with (space.cache.root / "log").open("a") as log:
+        log.write("computed\n")
+    time.sleep(0.2)
+    return [42]
 
-    return Cache(root).value("scores", KEY, compute)
+
+@stores_value("scores")
+def number_in(space, file):
+    with (space.cache.root / "log").open("a") as log:
+        log.write("read ")
+    return int(file.read_text())
 
 
 @pytest.mark.parametrize("pool", [ProcessPoolExecutor, ThreadPoolExecutor])
 def test_concurrent_jobs_compute_an_entry_once(tmp_path, pool):
     with pool(4) as jobs:
-        assert list(jobs.map(partial(slow_answer, tmp_path), range(4))) == [[42]] * 4
+        assert (
+            list(jobs.map(partial(slow_answer, Workspace(Cache(tmp_path))), "qqqq")) == [[42]] * 4
+        )
     assert (tmp_path / "log").read_text() == "computed\n"
 
 
 @pytest.mark.parametrize("name", ["value.json", "checksums.json"])
 @pytest.mark.parametrize("content", [None, "", "2", "{}", "[]"])
 def test_a_damaged_entry_is_built_again(tmp_path, name, content):
-    cache = Cache(tmp_path)
-    cache.value("scores", KEY, lambda: 1)
-    file = tmp_path / "scores" / KEY / name
+    space, source = Workspace(Cache(tmp_path)), tmp_path / "number"
+    source.write_text("3")
+    number_in(space, source)
+    (file,) = tmp_path.glob(f"scores/*/{name}")
     if content is None:
         file.unlink()
     else:
         file.write_text(content)
-    assert cache.value("scores", KEY, lambda: 3) == 3
-    assert cache.value("scores", KEY, lambda: 4) == 3
+    assert number_in(space, source) == number_in(space, source) == 3
+    assert (tmp_path / "log").read_text() == "read read "
 
 
-def test_a_failed_build_leaves_no_entry(tmp_path):
-    def build(folder):
+def test_a_file_counts_by_its_content_and_not_its_name(tmp_path):
+    space = Workspace(Cache(tmp_path))
+    for name, number in (("a", 1), ("b", 1), ("a", 2)):
+        (tmp_path / name).write_text(str(number))
+        assert number_in(space, tmp_path / name) == number
+    assert (tmp_path / "log").read_text() == "read read "
+
+
+def test_a_failed_build_leaves_no_entry_and_a_cleared_one_is_named(tmp_path):
+    @stores_files("models")
+    def build(folder, space, fails):
         (folder / "half").write_text("done")
-        raise KeyboardInterrupt
+        if fails:
+            raise KeyboardInterrupt
 
-    cache = Cache(tmp_path)
+    space = Workspace(Cache(tmp_path))
     with pytest.raises(KeyboardInterrupt):
-        cache.folder("models", KEY, build)
-    assert all(usage.entries == usage.size == 0 for usage in cache.usage())
+        build(space, True)
+    assert all(usage.entries == usage.size == 0 for usage in space.cache.usage())
+    entry = build(space, False)
+    space.cache.clear()
     with pytest.raises(InputError, match="gone from the cache"):
-        cache.existing("models", KEY)
+        entry / "half"
 
 
 def test_clearing_follows_no_link(tmp_path):
@@ -72,16 +93,6 @@ def test_keys_tell_settings_apart():
     assert fingerprint(PaperRecipe()) == fingerprint(PaperRecipe())
     assert fingerprint(PaperRecipe()) != fingerprint(PaperRecipe(min_words=7))
     assert fingerprint("ab", "c") != fingerprint("a", "bc")
-
-
-def test_the_version_of_code_follows_its_data_but_not_its_bytecode(tmp_path):
-    (tmp_path / "rules.tsv").write_text("a")
-    first = content_digest(tmp_path)
-    (tmp_path / "__pycache__").mkdir()
-    (tmp_path / "__pycache__" / "x.pyc").write_text("a")
-    assert content_digest(tmp_path) == first
-    (tmp_path / "rules.tsv").write_text("b")
-    assert content_digest(tmp_path) != first
 
 
 @given(st.text(min_size=1), st.text(min_size=1))

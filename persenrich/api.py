@@ -1,0 +1,65 @@
+"""The short way in: a call for each main job, with the command line's names for things."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from asr.errors import InputError
+from asr.io.files import PathLike, about_to_write
+from asr.lm import check_writable, write_model
+from persenrich.experiment import pipeline
+from persenrich.experiment.corpus import Paths
+from persenrich.experiment.keys import LmKeys, Option, SpeechKeys
+from persenrich.experiment.models import LanguageModel
+from persenrich.experiment.options import lm_name
+from persenrich.experiment.report import Row, tabulate, write_report
+from persenrich.experiment.results import merge
+from persenrich.experiment.transcripts import Transcription, check_output, write_transcriptions
+from persenrich.experiment.versions import versions
+
+
+def build(corpus: Paths = None, out: PathLike | None = None, **keys: Any) -> LanguageModel:
+    """Build a language model, as `persenrich build` does, and write it to `out` if given."""
+    if out:
+        check_writable(out)
+    with about_to_write(out):
+        model, _ = pipeline.prepare(LmKeys(corpus, **keys))
+    if model is None:
+        raise InputError("lm=none has no model to build; choose baseline, paper or enriched")
+    if out:
+        write_model(model.build(), out)
+    return model
+
+
+def transcribe(audio: Paths, out: PathLike | None = None, **keys: Any) -> list[Transcription]:
+    """Transcribe files, folders or manifests, as `persenrich transcribe` does."""
+    settings = SpeechKeys(**keys)
+    with about_to_write(out):
+        clips = settings.clips(audio, need_text=False)
+        check_output(out or "", clips)
+        heard = list(pipeline.transcribe(settings, clips))
+    if out:
+        write_transcriptions(heard, out, nbest=settings.nbest > 1)
+    return heard
+
+
+def compare(
+    corpus: Paths = None,
+    *,
+    text: Paths = None,
+    speech: Paths = None,
+    lm: Option | Sequence[Option] = "enriched",
+    out: PathLike | None = None,
+    **keys: Any,
+) -> list[Row]:
+    """Compare greedy decoding, the baseline and each of `lm`, as `persenrich run` does.
+
+    It returns the rows of results.csv, and writes the report to the folder `out` if that is given.
+    """
+    results = []
+    for each in lm if isinstance(lm, list | tuple) else [lm]:
+        settings = SpeechKeys(corpus, lm=each, **keys)
+        results += pipeline.compare(settings, lm_name(each), text, speech)
+    origin = {"versions": versions()}
+    systems = merge(replace(each, provenance=each.provenance | origin) for each in results)
+    return write_report(systems, out) if out else tabulate(systems)

@@ -1,0 +1,124 @@
+"""The stages that turn log-probabilities into text: tuning the weights, and decoding."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypedDict
+
+from asr.acoustic import Emissions
+from asr.data import Utterance
+from asr.decode import Decoder, DecoderSettings, Hypothesis, build_decoder, tune_weights
+from asr.decode.vocabulary import Respell
+from asr.lm import read_words
+from asr.runtime.progress import track
+from asr.score import Scorer, Transcript
+from persenrich.experiment.model_files import ModelFile, is_arabic
+from persenrich.experiment.results import Measurement
+from persenrich.experiment.spelling import folded_and_joined, half_space_habit, is_persian, joined
+from persenrich.experiment.stages import fingerprint, stores_value
+from persenrich.experiment.workspace import Workspace
+from persenrich.text import ZWNJ, normalize
+from persenrich.text.letters import fold_letters
+
+
+@dataclass(frozen=True)
+class SpeechSet:
+    """Clips, with what the acoustic model made of them."""
+
+    name: str
+    utterances: Sequence[Utterance]
+    emissions: Sequence[Emissions]
+    clip_keys: Sequence[str]  # each stands for a clip's sound and the acoustic model
+
+    def part(self, name: str, start: int, stop: int) -> "SpeechSet":
+        span = slice(start, stop)
+        return SpeechSet(name, self.utterances[span], self.emissions[span], self.clip_keys[span])
+
+    @cached_property
+    def references(self) -> list[Transcript]:
+        return [Transcript(each.id, each.text or "", each.speaker) for each in self.utterances]
+
+    @cached_property
+    def scorer(self) -> Scorer:
+        return Scorer(self.references, normalize, ZWNJ)
+
+    @cached_property
+    def key(self) -> str:
+        return fingerprint(self.name, self.clip_keys, self.references)
+
+    def decode(
+        self, space: Workspace, decoder: Decoder, count: int = 1
+    ) -> Iterator[list[Hypothesis]]:
+        """The best `count` hypotheses for each clip."""
+        lists = decoder.stream(self.emissions, count, space.executor)
+        return track(lists, f"decoding {self.name}", len(self.emissions))
+
+
+@dataclass(frozen=True)
+class Search:
+    """All that decides a clip's text, but for the clip. With no more than labels, it is greedy."""
+
+    labels: list[str]
+    model: ModelFile | None = None
+    settings: DecoderSettings = DecoderSettings(engine="greedy")  # noqa: RUF009 (It is frozen.)
+    half_space: str = "keep"
+    hotwords: tuple[str, ...] = ()
+
+    @cached_property
+    def respell(self) -> Respell | None:
+        """What spells the model's words as the labels do."""
+        keeps = self.half_space == "keep"
+        if self.model and is_persian(self.labels) and is_arabic(read_words(self.model.path)):
+            return fold_letters if keeps else folded_and_joined
+        return None if keeps else joined
+
+    def decoder(self) -> Decoder:
+        path = self.model.path if self.model else None
+        return build_decoder(
+            self.labels, path, self.settings, respell=self.respell, hotwords=self.hotwords
+        )
+
+
+class Tuned(TypedDict):
+    weights: dict[str, float]
+    trials: list[dict[str, float]]  # empty if there was no dev set
+
+
+@stores_value("scores")
+def judge_half_space(space: Workspace, labels: list[str], sample: SpeechSet) -> str:
+    greedy = Search(labels).decoder()
+    return half_space_habit(labels, (greedy.decode(each).text for each in sample.emissions))
+
+
+@stores_value("weights")
+def tune(space: Workspace, search: Search, dev: SpeechSet) -> Tuned:
+    """The weights that `search` gives, and the best on `dev` of those that it leaves open."""
+    assert search.model
+    tuning = tune_weights(
+        search.labels,
+        search.model.path,
+        list(dev.emissions),
+        dev.scorer.wer,
+        search.settings,
+        respell=search.respell,
+        hotwords=search.hotwords,
+        executor=space.executor,
+    )
+    trials = [{**each._asdict(), "on_grid": each in tuning.surface} for each in tuning.trials]
+    return Tuned(weights=tuning.settings.weights._asdict(), trials=trials)
+
+
+@stores_value("scores")
+def measure_errors(
+    space: Workspace, search: Search, speech: SpeechSet, nbest: int
+) -> dict[str, Any]:
+    """A `Measurement` as JSON. Above 1, `nbest` adds the oracle WER of that many hypotheses."""
+    decoder = search.decoder()
+    best = [found[0].text for found in speech.decode(space, decoder)]
+    oracle = None
+    if nbest > 1:
+        lists = zip(best, speech.decode(space, decoder, nbest), strict=True)
+        oracle = speech.scorer.oracle_wer([[b, *(h.text for h in n)] for b, n in lists])
+    references = [reference.text for reference in speech.references]
+    score = speech.scorer.score(best)
+    return Measurement(speech.name, None, None, score, oracle, references, best).to_json()

@@ -1,0 +1,83 @@
+"""The stages in order. `prepare` runs them, and each command goes on from what it gives."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from asr.data import Utterance
+from asr.errors import InputError, require_kenlm
+from persenrich.experiment.corpus import Paths, as_sources
+from persenrich.experiment.evaluation import Evaluation
+from persenrich.experiment.keys import LmKeys, SpeechKeys
+from persenrich.experiment.models import LanguageModel, TrainingText
+from persenrich.experiment.names import short_names
+from persenrich.experiment.options import acoustic_model
+from persenrich.experiment.results import BASELINE, SystemResult
+from persenrich.experiment.speech import Recognizer
+from persenrich.experiment.transcripts import Transcription
+
+
+def prepare(
+    keys: LmKeys, speech: Mapping[str, Sequence[Utterance]] | None = None
+) -> tuple[LanguageModel | None, Recognizer | None]:
+    """Text to a language model, and audio to log-probabilities.
+
+    All inputs are read and checked before either is made, since both can take hours.
+    """
+    space, settings = keys.workspace(), keys.lm_settings()
+    training = TrainingText.read(space, keys.corpus_text(), settings) if settings else None
+    recognizer = None
+    if speech is not None and isinstance(keys, SpeechKeys):
+        dev, decoding = keys.clips(keys.speech_dev), keys.speech_settings()
+        if settings and decoding.decoder.engine == "pyctcdecode":
+            require_kenlm("choose the fast decoder (decoder=fast)")
+        recognizer = Recognizer(acoustic_model(keys.acoustic), speech, dev, decoding, space)
+    return LanguageModel.of(training, settings, space) if training else None, recognizer
+
+
+def compare(keys: SpeechKeys, name: str, text: Paths, speech: Paths) -> list[SystemResult]:
+    """Greedy decoding, the baseline and the model called `name`, on test text and test speech."""
+    texts, manifests = as_sources(text), as_sources(speech)
+    if not (texts or manifests):
+        raise InputError("there is nothing to measure; give text=FILE, speech=MANIFEST or both")
+    if shared := set(texts).intersection(manifests):
+        raise InputError(f"{shared.pop()}: speech= gives its perplexity too; leave it out of text=")
+    if keys.speech_dev and not manifests:
+        raise InputError("speech_dev= only tunes the decoder; give speech=MANIFEST to test on")
+    if keys.lm_settings() is None and keys.corpus:
+        name, keys = BASELINE, replace(keys, lm=BASELINE)
+    if keys.lm_settings() is None and texts:
+        raise InputError("lm=none has no perplexity; give corpus=FILE, or leave out text=")
+    names = short_names([*texts, *manifests]).items()
+    sentences = {each: keys.other_text(path).sentences() for each, path in names if path in texts}
+    clips = {each: keys.clips(path) for each, path in names if path in manifests}
+    model, recognizer = prepare(keys, clips or None)
+    results = Evaluation(sentences, recognizer, keys.nbest).compare(name, model)
+    # One hash for each set's audio, transcripts and acoustic model.
+    heard = {"speech": {n: each.key for n, each in recognizer.sets.items()}} if recognizer else {}
+    return [replace(result, provenance=heard) for result in results]
+
+
+def transcribe(keys: SpeechKeys, clips: list[Utterance]) -> Iterator[Transcription]:
+    if not clips:
+        raise InputError("give audio=FILE, a folder or a manifest")
+    clips = _told_apart(clips)
+    model, recognizer = prepare(keys, {"audio": clips})
+    assert recognizer
+    search, _ = recognizer.tuned(model)
+    lists = recognizer.sets["audio"].decode(recognizer.workspace, search.decoder(), keys.nbest)
+    return (
+        Transcription.of(clip, found, recognizer.frame_seconds, recognizer.half_space)
+        for clip, found in zip(clips, lists, strict=True)
+    )
+
+
+def _told_apart(clips: list[Utterance]) -> list[Utterance]:
+    """Two folders may each have an `a.wav`, whose rows then get the whole path."""
+    uses = Counter(clip.id for clip in clips)
+    return [
+        replace(clip, id=str(clip.audio), row=clip.row | {"audio_filepath": str(clip.audio)})
+        if uses[clip.id] > 1 and clip.row.get("audio_filepath") == clip.id
+        else clip
+        for clip in clips
+    ]
