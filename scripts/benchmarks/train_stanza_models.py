@@ -33,7 +33,6 @@ def train_stanza_models(treebank: Path, folder: Path, steps: int = 40, tiny: boo
         target.mkdir(parents=True, exist_ok=True)
         files = ["--train_file", str(treebank), "--eval_file", str(treebank)]
         files += ["--save_dir", str(target), "--save_name", "local.pt"]
-        files += ["--output_file", str(target / "predicted.conllu")]  # Stanza 1.10 needs one.
         size = _TINY[name] if tiny else ""
         trainer.main([*files, *f"--shorthand fa_local {options} {size}".split()])
     processors = ["tokenize", *trainers]

@@ -124,7 +124,7 @@ def test_a_read_only_output_is_kept(cli, locked):
     Path("folder").mkdir()
     Path("folder/result").write_text("old")
     Path(locked).chmod(0o555)
-    command = [*as_user, *cli.program, "build", "corpus=formal.txt", "out=folder/result"]
+    command = [*as_user, *cli.program, "-q", "build", "corpus=formal.txt", "out=folder/result"]
     done = subprocess.run(command, capture_output=True, text=True)
     assert (done.returncode, done.stderr.count("\n")) == (1, 1), done.stderr
     assert "cannot write" in done.stderr
