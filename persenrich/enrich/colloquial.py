@@ -7,7 +7,6 @@ from random import Random
 from persenrich.enrich.clauses import Block, Clause
 from persenrich.enrich.nominals import (
     SPOKEN_WORDS,
-    WRITTEN_CLITICS,
     preposition_with_clitic,
     spoken_nominal,
     with_also,
@@ -16,13 +15,13 @@ from persenrich.enrich.nominals import (
     with_copula,
     with_definite,
     with_object_marker,
-    without_ezafe,
 )
 from persenrich.enrich.rates import RATES
 from persenrich.enrich.tables import WORD_LISTS, Choice
 from persenrich.enrich.words import PERSON_OF, Word, in_present, make_word
 from persenrich.text import spell
 from persenrich.text.letters import ALPHABET
+from persenrich.text.nouns import WRITTEN_CLITICS, without_ezafe
 from persenrich.text.person import Person
 from persenrich.text.verbs import EXISTS, VerbForm, analyze_verb, conjugate, conjugate_spoken
 

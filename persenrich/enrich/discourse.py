@@ -3,10 +3,10 @@
 from random import Random
 
 from persenrich.enrich.clauses import Block, Clause
-from persenrich.enrich.nominals import analyze_nominal
 from persenrich.enrich.rates import RATES
 from persenrich.enrich.tables import read_choices
 from persenrich.enrich.words import Word, make_word
+from persenrich.text.nouns import analyze_nominal
 
 PHRASES = read_choices("discourse.txt")
 

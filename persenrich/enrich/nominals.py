@@ -2,24 +2,20 @@
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import NamedTuple
 
 from persenrich.enrich.tables import WORD_LISTS, Choice, read_choices
-from persenrich.text import lexicon, spell
-from persenrich.text.letters import ZWNJ, attach
+from persenrich.text import spell
+from persenrich.text.letters import attach
+from persenrich.text.nouns import SPOKEN_CLITICS, analyze_nominal, without_ezafe
 from persenrich.text.person import Person
 
 SPOKEN_WORDS = read_choices("spoken_words.txt")
 
-WRITTEN_CLITICS = ("م", "ت", "ش", "مان", "تان", "شان")
-_CLITICS = ("م", "ت", "ش", "مون", "تون", "شون")
 _COPULAS = ("م", "ی", "ه", "یم", "ین", "ن")
 # A final ه is the vowel e, except after a long vowel and in these.
 _SOUNDED_HEH = frozenset("به ده مه توجه متوجه وجه شبیه تنبیه فقه ته گنه گره له".split())
 # A final و is the consonant v in these.
 _SOUNDED_VAV = frozenset("گاو دیو عضو ناو سرو لغو محو نحو جزو".split())
-# A final ی belongs to these words, and is no Ezafe.
-_OWN_YEH = frozenset(("رای", "چای", "نای"))
 # Nouns of spoken_words.txt whose spoken form also takes endings: خانم‌ها -> خانوما
 _INFLECTING = frozenset(
     "کوچک خانم آتش دهان تکه پیراهن کودک فرزند مادر پدر منزل خودرو اتومبیل پاسخ پرسش".split()
@@ -31,56 +27,6 @@ _PREPOSITION_HOSTS = {
 }
 
 Options = Iterable[tuple[str, float]]
-
-
-class Nominal(NamedTuple):
-    """کتاب‌هایشان is کتاب, plural, owned by PL3."""
-
-    stem: str
-    plural: bool = False
-    ending: str = ""  # the ی of Ezafe or of the indefinite
-    owner: Person | None = None
-
-
-@lru_cache(maxsize=500_000)
-def analyze_nominal(word: str) -> Nominal:
-    """Split off only what leaves a known word, and never split a known word: سازمان is no ساز."""
-    if word in lexicon.words():
-        return Nominal(word)
-    for owner in reversed(Person):
-        clitic = WRITTEN_CLITICS[owner]
-        if word.endswith(clitic) and not (owner.is_plural and word[:-2] in lexicon.words()):
-            host = without_ezafe(word.removesuffix(clitic).removesuffix(f"{ZWNJ}ا").rstrip(ZWNJ))
-            if _is_known((inner := _split_plural(host)).stem):
-                return inner._replace(owner=owner)
-    for ending in ("یی", "ی", f"{ZWNJ}ای"):
-        if word.endswith(ending):
-            inner = _split_plural(word.removesuffix(ending))
-            if inner.plural or (ending != "یی" and _is_known(inner.stem)):
-                return inner._replace(ending=ending)
-    return _split_plural(word)
-
-
-def _split_plural(word: str) -> Nominal:
-    if word.endswith("ها") and word not in lexicon.words() and len(word) > 3:
-        return Nominal(word[:-2].rstrip(ZWNJ), plural=True)
-    return Nominal(word)
-
-
-def _is_known(stem: str) -> bool:
-    if stem.endswith("ان") and len(stem) > 4 and stem[:-2] in lexicon.words():
-        return True  # دختران 'girls'
-    return len(stem) > 1 and stem in lexicon.words()
-
-
-@lru_cache(maxsize=500_000)
-def without_ezafe(word: str) -> str:
-    """The word without the ی that Ezafe adds after a vowel: کتاب‌های -> کتاب‌ها, پای -> پا."""
-    if not word.endswith(("ای", "وی")) or word in _OWN_YEH:
-        return word
-    is_plural = word.endswith("های") and word not in lexicon.words()
-    is_vowel = word[:-1] in lexicon.words() and (word[-2] == "ا" or not lexicon.has_tag(word, "AJ"))
-    return word[:-1] if (is_plural or is_vowel) and not word.endswith(f"{ZWNJ}ای") else word
 
 
 @lru_cache(maxsize=500_000)
@@ -137,7 +83,7 @@ def with_plural(stem: str) -> Choice[str]:
 @lru_cache(maxsize=500_000)
 def with_clitic(host: str, person: Person) -> Choice[str]:
     """کتابم 'my book', پاش 'his foot', خونه‌مون 'our house'."""
-    clitic = _CLITICS[person]
+    clitic = SPOKEN_CLITICS[person]
     if not _ends_in_silent_heh(host):
         return _spelled([(host + clitic, 1)])
     if person.is_plural:
@@ -162,7 +108,7 @@ def with_object_marker(host: str) -> Choice[str]:
     if host in ("من", "این", "اون", "همین", "همون"):
         fused = 0.65
     else:
-        fused = 0.3 if host.endswith((*_CLITICS[:3], "ون")) else 0.12
+        fused = 0.3 if host.endswith((*SPOKEN_CLITICS[: Person.PL1], "ون")) else 0.12
     return _spelled([(f"{host} رو", 1 - fused), (host + "و", fused)])
 
 

@@ -4,7 +4,6 @@ from functools import cache, lru_cache
 from random import Random
 
 from persenrich.enrich.clauses import Block, Clause
-from persenrich.enrich.nominals import WRITTEN_CLITICS, analyze_nominal
 from persenrich.enrich.rates import RATES
 from persenrich.enrich.subjunctive import make_subjunctive
 from persenrich.enrich.tables import WORD_LISTS, Choice
@@ -17,6 +16,7 @@ from persenrich.enrich.words import (
     verb_word,
 )
 from persenrich.text import lexicon
+from persenrich.text.nouns import WRITTEN_CLITICS, analyze_nominal
 from persenrich.text.person import Person
 from persenrich.text.verbs import analyze_verb
 

@@ -4,11 +4,11 @@ from functools import lru_cache
 from random import Random
 
 from persenrich.enrich.clauses import Block, Clause
-from persenrich.enrich.nominals import analyze_nominal, without_ezafe
 from persenrich.enrich.persons import is_person
 from persenrich.enrich.rates import RATES
 from persenrich.enrich.tables import WORD_LISTS, Choice
 from persenrich.enrich.words import Word, make_word, pronoun
+from persenrich.text.nouns import analyze_nominal, without_ezafe
 from persenrich.text.person import Person
 from persenrich.text.verbs import analyze_verb
 

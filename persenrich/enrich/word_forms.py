@@ -12,7 +12,6 @@ from typing import TypeVar
 
 from persenrich.enrich.colloquial import spoken_verb
 from persenrich.enrich.nominals import (
-    analyze_nominal,
     spoken_nominal,
     with_also,
     with_clitic,
@@ -23,6 +22,7 @@ from persenrich.enrich.nominals import (
 )
 from persenrich.enrich.tables import WORD_LISTS, Choice
 from persenrich.text import lexicon, spell
+from persenrich.text.nouns import analyze_nominal
 from persenrich.text.person import Person
 from persenrich.text.verbs import EXISTS, Verb, analyze_verb, forms_of
 

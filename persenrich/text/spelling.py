@@ -5,32 +5,19 @@ from functools import lru_cache
 
 from persenrich.text import lexicon
 from persenrich.text.letters import ALPHABET, LETTER_NAMES, NON_JOINING, ZWNJ, attach, fold_letters
+from persenrich.text.nouns import AFTER_SILENT_HEH, CLITICS, COMPARATIVES, PLURALS, part_suffix
 from persenrich.text.verbs import analyze_verb, conjugate, conjugate_spoken
 
-_PERSONS = "م|ت|ش|مان|تان|شان|مون|تون|شون"
-_PLURAL = f"ها(?:ی(?:ی|یم|یه|و|{_PERSONS})?|ست|رو|(?:{_PERSONS})و?)?"
-_COMPARATIVE = "تر(?:ی|ین|ه|ند)?"
-_AFTER_SILENT_HEH = "ا(?:م|ی|یم|ید|ند|ت|ش|یه|مو|تو|شو)"
-
-_PLURAL_WORD = re.compile(f"(.{{2,}}?)({_PLURAL})")
-# Each with its odds, for a word that two fit: دستهای is far likelier دست‌های than دسته‌ای.
-_SUFFIXED_WORDS = (
-    (_PLURAL_WORD, 10),
-    (re.compile(f"(.{{2,}}?)({_COMPARATIVE})"), 1),
-    # After a letter that does not join, های is the plural as written: نهادهای, not نهاده‌ای.
-    (re.compile(f"(.+[^{NON_JOINING}]ه)({_AFTER_SILENT_HEH}|مون|تون|شون)"), 1),
-)
-_WHOLE_WORD = re.compile(f"(.+(?:تر|ها))(?:ی?(?:{_PERSONS}|ی)?و?|ه|ند|ست|رو|یم|یه)")
-_BEFORE_CLITIC = re.compile(f"(?<![هی]){ZWNJ}(?=(?:{_PERSONS})و?$)")
+_BEFORE_CLITIC = re.compile(f"(?<![هی]){ZWNJ}(?=(?:{'|'.join(CLITICS)})و?$)")
 # Frequent words that the lexicon lists either way: همین‌طور is parted, همینجا and بیشتر are not.
 _SETTLED = re.compile(
     "(این|اون|آن|همین|همون|همان)(?:(طوری?ه?|جوری?ه?|قدر)|جا(?:ست|یی|م|رو)?|که)"
-    f"|(?:بیش|کم|به){_COMPARATIVE}|(?:یک|سی|چهار|شش|هفت|هشت|نه)صد"
+    f"|(?:بیش|کم|به)(?:{'|'.join(COMPARATIVES)})|(?:یک|سی|چهار|شش|هفت|هشت|نه)صد"
 )
-_FREE_SUFFIX = re.compile(f"{_PLURAL}|تر(?:ی|ین)?")
-_HEH_SUFFIX = re.compile(f"{_AFTER_SILENT_HEH}|ی")
+_FREE_SUFFIXES = PLURALS | {"تر", "تری", "ترین"}
+_HEH_SUFFIXES = AFTER_SILENT_HEH | {"ی"}
 # Its letters may be another word's: سه‌ام is not سهام 'shares'.
-_HEH_AND_SUFFIX = re.compile(f"(?:ه{ZWNJ}{_AFTER_SILENT_HEH}|{ZWNJ}ام)$")
+_HEH_AND_SUFFIX = re.compile(f"(?:ه{ZWNJ}(?:{'|'.join(AFTER_SILENT_HEH)})|{ZWNJ}ام)$")
 _IDLE_HALF_SPACE = re.compile(f"(?<![{ALPHABET}]){ZWNJ}|(?<=[{NON_JOINING}]){ZWNJ}|{ZWNJ}+$")
 _WRITTEN_EZAFE = re.compile(f"(?<=ه)(?:{ZWNJ}[یء]|ء)+$")
 _STRETCHED = re.compile(f"([{ALPHABET}])\\1{{2,}}")
@@ -46,8 +33,7 @@ _PREVERBS = frozenset(("بر", "در", "باز", "فرا", "فرو", "وا", "و
 _DURATIVES = frozenset(("می", "نمی", *(p + m for p in _PREVERBS for m in ("می", "نمی"))))
 # ای after these is the vocative 'O', and تر the adjective 'wet'.
 _NO_SUFFIX = frozenset(("که", "به", "بی", "چه", "نه", "و", "از", "با", "را", "یا", "تا"))
-# Hosts too short to trust the lexicon on, since many a word merely ends like their plural.
-_SHORT_HOSTS = frozenset("آن این اون گل دل شب زن لب پل خط صف سگ حق".split())
+_AFFIXES = _DURATIVES | _PREVERBS | _FREE_SUFFIXES | _HEH_SUFFIXES
 _LONGEST_WORD = 40
 
 
@@ -80,7 +66,7 @@ def _respell(word: str) -> str:
         return verb
     if listed and not _is_doubtful(listed) and not _HEH_AND_SUFFIX.search(word):
         return _IDLE_HALF_SPACE.sub("", listed)
-    return _BEFORE_CLITIC.sub("", word) if ZWNJ in word else _split_suffix(word)
+    return _BEFORE_CLITIC.sub("", word) if ZWNJ in word else part_suffix(word)
 
 
 def _is_doubtful(listed: str) -> bool:
@@ -101,45 +87,18 @@ def _spell_verb(letters: str) -> str | None:
     return None
 
 
-def _split_suffix(word: str) -> str:
-    """کتابها -> کتاب‌ها, when what is left is a known word that takes the suffix."""
-    splits = []
-    for pattern, odds in _SUFFIXED_WORDS:
-        if match := pattern.fullmatch(word):
-            stem = lexicon.spellings().get(match[1], match[1])
-            if stem in _SHORT_HOSTS and pattern is _PLURAL_WORD:
-                return attach(stem, match[2])
-            entry = lexicon.words().get(stem)
-            if entry and len(stem) > 2 and _takes(stem, entry, match[2]):
-                splits.append((entry.frequency * odds, attach(stem, match[2])))
-    return max(splits)[1] if splits and not _extends_whole_word(word) else word
-
-
-def _takes(stem: str, entry: lexicon.Entry, suffix: str) -> bool:
-    if not suffix.startswith("تر"):
-        return bool(entry.tags & {"N", "AJ"})
-    is_sure = "AJ" in entry.tags and (suffix == "ترین" or ZWNJ in stem or "N" not in entry.tags)
-    return is_sure or stem.replace(ZWNJ, "") in lexicon.gradable()
-
-
-def _extends_whole_word(word: str) -> bool:
-    """Whether the suffix is only the end of a listed word: کلانتر in کلانتری, تنها in تنهام."""
-    match = _WHOLE_WORD.fullmatch(word)
-    return match is not None and lexicon.spellings().get(match[1]) == match[1]
-
-
 def join_affixes(tokens: list[str]) -> list[str]:
     """Join prefixes and suffixes that were typed as words: می روم، کتاب ها، رفته اند."""
-    if not any(map(_is_affix, tokens)):
+    if _AFFIXES.isdisjoint(tokens):
         return tokens
     joined: list[str] = []
     after_affix = False
     for at, token in enumerate(tokens):
-        is_affix = _is_affix(token)
+        is_affix = token in _AFFIXES
         if (is_affix or after_affix) and not _is_letter(token, tokens[at + 1 : at + 3]):
             while joined and (word := _join(joined[-1], token)):
                 joined.pop()
-                token, is_affix = word, _is_affix(word)
+                token, is_affix = word, word in _AFFIXES
         joined.append(token)
         after_affix = is_affix
     return joined
@@ -150,17 +109,8 @@ def _is_letter(token: str, after: list[str]) -> bool:
     return token in ("ام", "ای") and next((t for t in after if t != "."), "") in LETTER_NAMES
 
 
-@lru_cache(maxsize=1_000_000)
-def _is_affix(token: str) -> bool:
-    return (
-        token in _DURATIVES
-        or token in _PREVERBS
-        or bool(_FREE_SUFFIX.fullmatch(token) or _HEH_SUFFIX.fullmatch(token))
-    )
-
-
 def _join(left: str, right: str) -> str | None:
-    if not (_is_affix(left) or _is_affix(right)):
+    if left not in _AFFIXES and right not in _AFFIXES:
         return None
     if left[-1] not in ALPHABET or right[0] not in ALPHABET or len(left) > _LONGEST_WORD:
         return None
@@ -173,7 +123,7 @@ def _join(left: str, right: str) -> str | None:
         return spell(left + right) if is_preverb else None
     if left in _NO_SUFFIX:
         return None
-    if _FREE_SUFFIX.fullmatch(right) or (left[-1] == "ه" and _HEH_SUFFIX.fullmatch(right)):
+    if right in _FREE_SUFFIXES or (left[-1] == "ه" and right in _HEH_SUFFIXES):
         return spell(attach(left, right))
     if left[-1] == "ی" and right in ("ام", "ات", "اش", "اند", "ایم", "اید"):
         return spell(attach(left, right))

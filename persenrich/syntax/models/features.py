@@ -11,10 +11,10 @@ from typing import NamedTuple
 import numpy as np
 
 from asr.runtime.jit import kernel
-from persenrich.syntax.affixes import split_suffix
 from persenrich.syntax.models.lstm import Floats, Indices
 from persenrich.syntax.treebank.ezafe import has_written_ezafe
 from persenrich.text import ZWNJ, lexicon, spell
+from persenrich.text.nouns import guess_suffix
 from persenrich.text.verbs import analyze_verb
 
 _LONGEST_WORD = 40
@@ -48,7 +48,7 @@ def _lexical(letters: str) -> Iterator[str]:
         yield f"frequency={entry.frequency.bit_length() // 2}"
     else:
         yield "listed=no"
-    stem, suffix = split_suffix(letters)
+    stem, suffix = guess_suffix(letters)
     if suffix:
         yield f"ending={suffix}"
         if not entry or len(stem) > 3:

@@ -3,9 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 
-from persenrich.syntax.affixes import is_plural, split_suffix
 from persenrich.syntax.tree import UNSET, Tree
 from persenrich.text import ZWNJ, lexicon, spell
+from persenrich.text.nouns import guess_suffix, is_plural
 from persenrich.text.verbs import Tense, VerbForm, analyze_verb
 
 Analysis = tuple[str, str]  # lemma and FEATS
@@ -66,7 +66,7 @@ def _analyze_nominal(word: str, upos: str) -> Analysis:
     if upos not in (*_NOUNS, "ADJ"):
         return word, UNSET
     letters = word.replace(ZWNJ, "")
-    stem, suffix = split_suffix(letters, avoid_short=True)
+    stem, suffix = guess_suffix(letters, avoid_short=True)
     # A listed word or a name only looks inflected: سازمان is not ساز (instrument) + مان (our).
     is_whole = letters in lexicon.spellings() or upos == "PROPN"
     if is_whole and not suffix.startswith(("ها", "تر")):
