@@ -8,6 +8,7 @@ from persenrich.enrich.recipes import PaperRecipe, Recipe, SpeechRecipe, Variant
 if TYPE_CHECKING:
     from persenrich.enrich.model import encode_variants, estimate_recipe
     from persenrich.enrich.pipeline import enrich, explain
+    from persenrich.enrich.tables import read_tables
 
 __all__ = [
     "PaperRecipe",
@@ -18,6 +19,7 @@ __all__ = [
     "enrich",
     "estimate_recipe",
     "explain",
+    "read_tables",
 ]
 
 # Late, since every command reads the recipes and few need the rules.
@@ -27,4 +29,5 @@ __getattr__ = late_exports(
     estimate_recipe="model",
     enrich="pipeline",
     explain="pipeline",
+    read_tables="tables",
 )

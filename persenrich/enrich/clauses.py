@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from persenrich.enrich.tables import WORD_LISTS
-from persenrich.enrich.words import MODALS, Word, words_of
+from persenrich.enrich.words import Word, is_modal, words_of
 from persenrich.syntax import Tree
 from persenrich.text.verbs import VerbForm
 
@@ -167,7 +167,7 @@ class Sentence:
 
     def _in_predicate(self, run: list[int], top: dict[int, int], root: int, is_last: bool) -> bool:
         tops = {top[at] for at in run}
-        if self.words[run[-1]].text in MODALS or self.words[run[-1]].text == "را":
+        if is_modal(self.words[run[-1]].text) or self.words[run[-1]].text == "را":
             return False
         if len(run) == 2 and self.words[run[0]].upos == "ADP" and self.words[run[1]].text == "هم":
             return True  # به هم ریخت 'fell apart'
@@ -184,7 +184,7 @@ class Sentence:
 
     def _role(self, head: int, words: tuple[Word, ...], root: int) -> str:
         relation, first = self.relations[head], words[0].text
-        if first in MODALS and len(words) == 1:
+        if is_modal(first) and len(words) == 1:
             return "modal"
         if any(word.upos == "VERB" for word in words) and relation in _LINKS_CLAUSES:
             return "fixed"

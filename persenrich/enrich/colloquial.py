@@ -1,12 +1,11 @@
 """Saying a clause in the spoken register: each word's spoken form, and the clitics that fuse."""
 
 from collections.abc import Callable
-from functools import lru_cache
 from random import Random
 
+from persenrich.enrich.choice import Choice
 from persenrich.enrich.clauses import Block, Clause
 from persenrich.enrich.nominals import (
-    SPOKEN_WORDS,
     preposition_with_clitic,
     spoken_nominal,
     with_also,
@@ -16,8 +15,7 @@ from persenrich.enrich.nominals import (
     with_definite,
     with_object_marker,
 )
-from persenrich.enrich.rates import RATES
-from persenrich.enrich.tables import WORD_LISTS, Choice
+from persenrich.enrich.tables import RATES, SPOKEN_WORDS, WORD_LISTS, table_cache
 from persenrich.enrich.words import PERSON_OF, Word, in_present, make_word
 from persenrich.text import spell
 from persenrich.text.letters import ALPHABET
@@ -26,14 +24,17 @@ from persenrich.text.person import Person
 from persenrich.text.verbs import EXISTS, VerbForm, analyze_verb, conjugate, conjugate_spoken
 
 _NOMINAL = frozenset(("NOUN", "ADJ", "PRON"))
-_PAIR_ENDS = frozenset(key.split()[1] for key in SPOKEN_WORDS if " " in key)
 _CLITIC = "CLITIC"
-_DEFINITE_HOSTS = WORD_LISTS["people"] - {"همه", "مردم", "افراد", "کس", "کسی"}
 _REFLEXIVES = ("خود", "خویش")
-# Only these words look at the word before them.
-_LEANING = frozenset(("را", "مرا", "هم", "نیز", "آیا", *_REFLEXIVES, *PERSON_OF, *_PAIR_ENDS))
 # Bookish light verbs: نمودن for کردن 'do', گردیدن for شدن 'become'
 _EVERYDAY_VERBS = {"نمود": "کرد", "گردید": "شد"}
+
+
+@table_cache
+def _leaning() -> frozenset[str]:
+    """Only these words look at the word before them."""
+    pair_ends = (key.split()[1] for key in SPOKEN_WORDS if " " in key)
+    return frozenset(("را", "مرا", "هم", "نیز", "آیا", *_REFLEXIVES, *PERSON_OF, *pair_ends))
 
 
 def speak(clause: Clause, random: Random, rules: set[str]) -> list[str]:
@@ -44,9 +45,9 @@ def speak(clause: Clause, random: Random, rules: set[str]) -> list[str]:
         _move_object_to_verb(clause, random)
     words = clause.words()
     said: list[str] = []
-    previous = None
+    previous, leaning = None, _leaning()
     for at, word in enumerate(words):
-        if word.text in _LEANING or (word.verb and word.verb.verb is EXISTS):
+        if word.text in leaning or (word.verb and word.verb.verb is EXISTS):
             following = words[at + 1] if at + 1 < len(words) else None
             if rule := _lean(word, previous, following, subject, said, random):
                 rules.add(rule)
@@ -72,8 +73,10 @@ def _mark_noun(
     if previous.text in WORD_LISTS["small_numbers"] and random.random() < RATES["classifier"]:
         said[-2] = with_classifier(said[-2]).draw(random)
         rules.add("classifier")
-    elif previous.text in ("این", "آن") and not noun.ezafe and said[-1] in _DEFINITE_HOSTS:
-        is_final = not rest or not (rest[0].verb or rest[0].text in _LEANING)
+    elif previous.text in ("این", "آن") and not noun.ezafe and said[-1] in WORD_LISTS["people"]:
+        if said[-1] in WORD_LISTS["never_definite"]:
+            return
+        is_final = not rest or not (rest[0].verb or rest[0].text in _leaning())
         if is_final and random.random() < RATES["definite"]:
             said[-1] = with_definite(said[-1])
             rules.add("definite")
@@ -95,10 +98,10 @@ def _move_object_to_verb(clause: Clause, random: Random) -> None:
             clause.after.insert(0, Block("fixed", (clitic,), 0))
 
 
-@lru_cache(maxsize=1_000_000)
+@table_cache
 def spoken_forms(word: Word) -> Choice[str]:
     """What a word becomes on its own. Names stay as they are."""
-    if word.verb:
+    if word.verb and word.text not in SPOKEN_WORDS:
         return spoken_verb(word.verb) if word.text not in ("است", "ست") else Choice([("هست", 1)])
     if word.upos == "PROPN":
         return Choice([(word.text, 1)])
@@ -123,7 +126,7 @@ def _carrying_ezafe(forms: Choice[str], word: Word) -> Choice[str]:
     return Choice((text + "ی" * (text[-1] == "ا"), share) for text, share in forms.options)
 
 
-@lru_cache(maxsize=100_000)
+@table_cache
 def spoken_verb(form: VerbForm) -> Choice[str]:
     """می‌روند -> می‌رن 'they go'; بخواهیم -> بخوایم 'that we want'."""
     form = form._replace(colloquial=False)
@@ -136,11 +139,11 @@ def spoken_verb(form: VerbForm) -> Choice[str]:
         prefixed = conjugate_spoken(form._replace(tense="subjunctive"))
         options += [(text, 6 * share) for text, share in prefixed]
     if form.verb == EXISTS and form.person is Person.SG3:
-        options.append((conjugate(form)[:-1], 0.06))  # نیس for نیست 'is not'
+        options.append((conjugate(form)[:-1], RATES["rival_nis"]))  # نیس for نیست 'is not'
     if form.verb.lemma == "برداشت":
-        options += [("و" + text[1:], 0.15 * share) for text, share in options]
+        options += [("و" + text[1:], RATES["rival_var"] * share) for text, share in options]
     if form.tense == "perfect" and form.person is not Person.SG3:
-        options.append((conjugate(form), 0.05))
+        options.append((conjugate(form), RATES["rival_written_perfect"]))
     return Choice((spell(text), share) for text, share in options)
 
 

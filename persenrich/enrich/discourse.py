@@ -3,12 +3,9 @@
 from random import Random
 
 from persenrich.enrich.clauses import Block, Clause
-from persenrich.enrich.rates import RATES
-from persenrich.enrich.tables import read_choices
+from persenrich.enrich.tables import PHRASES, RATES
 from persenrich.enrich.words import Word, make_word
 from persenrich.text.nouns import analyze_nominal
-
-PHRASES = read_choices("discourse.txt")
 
 _INDEFINITE_ROLES = ("object", "complement", "adjunct")
 _ONE = make_word("یک", "NUM")
@@ -20,7 +17,11 @@ def add_small_words(clause: Clause, random: Random, rules: set[str]) -> None:
     has_adverb = clause.find("adverb") is not None
     if lemma in ("بود", "شد") and predicate:
         is_gradable = len(predicate) == 1 and predicate[0].upos == "ADJ" and not has_adverb
-        if is_gradable and random.random() < RATES["intensifier"] * (1 if lemma == "بود" else 0.3):
+        if (
+            is_gradable
+            and random.random()
+            < RATES["intensifier" if lemma == "بود" else "intensifier_of_change"]
+        ):
             clause.predicate = (_phrase("intensifier", random), *predicate)
             rules.add("small_word")
             return

@@ -51,7 +51,9 @@ def estimate_recipe(
         if recipe.word_forms and recipe.colloquial and recipe.word_form_share:
             room = int(max_ngrams * _WORD_FORMS_PER_NGRAM) if max_ngrams else _MAX_WORD_FORMS
             counts = _spoken_counts(read_shards())
-            forms = spoken_word_forms(counts, recipe.word_form_share, min(room, _MAX_WORD_FORMS))
+            forms = spoken_word_forms(
+                counts, recipe.word_form_share, min(room, _MAX_WORD_FORMS), recipe.tables
+            )
     return estimate(
         read_shards(),
         order,

@@ -4,9 +4,8 @@ from random import Random
 
 from persenrich.enrich.clauses import Block, Clause
 from persenrich.enrich.persons import move_to_person
-from persenrich.enrich.rates import RATES
 from persenrich.enrich.subjunctive import BE, HAVE, make_subjunctive
-from persenrich.enrich.tables import WORD_LISTS, Choice
+from persenrich.enrich.tables import PHRASES, RATES, WORD_LISTS
 from persenrich.enrich.words import (
     Word,
     in_present,
@@ -17,15 +16,6 @@ from persenrich.enrich.words import (
 from persenrich.text.person import Person
 from persenrich.text.verbs import EXISTS, analyze_verb
 
-# A verb here agrees with the subject; the other words do not change.
-_MODALS = Choice(
-    [
-        *[("باید", 30), ("نباید", 3), ("می‌خواهد", 19), ("نمی‌خواهد", 4), ("می‌خواست", 5)],
-        *[("می‌تواند", 14), ("نمی‌تواند", 8), ("می‌توانست", 2), ("نتوانست", 1.5), ("بتواند", 2)],
-        *[("بذار", 3), ("قراره", 3), ("ممکنه", 3), ("بهتره", 2.5), ("می‌شه", 3), ("شاید", 2)],
-    ]
-)
-_ASKS_REASON = Choice([("چرا", 6), ("چطور", 2), ("مگر", 2), ("کی", 1)])
 _ASKS_ROLE = {
     "object": "چی",
     "marked_object": "چی",
@@ -33,7 +23,6 @@ _ASKS_ROLE = {
     "caused_goal": "کجا",
     "subject": "کی",
 }
-_ASKS_PREDICATE = Choice([("چی", 5), ("کجا", 3), ("کی", 2), ("چطور", 1.5)])
 
 
 def vary_mood(clause: Clause, is_personal: bool, random: Random, rules: set[str]) -> None:
@@ -84,8 +73,8 @@ def _is_compound_tense(clause: Clause) -> bool:
 
 def _add_modal(clause: Clause, random: Random) -> bool:
     """رفتم -> می‌خواهم بروم 'I want to go', باید بروم 'I must go'."""
-    form, modal = clause.form, _MODALS.draw(random)
-    if modal.endswith(("هد", "ند", "ست")):
+    form, modal = clause.form, PHRASES["modal"].draw(random)
+    if modal.endswith(("هد", "ند", "ست")) and analyze_verb(modal):
         word = verb_word(analyze_verb(modal)[0]._replace(person=form.person))
     elif modal == "بذار" and form.person.ordinal == 2:
         word = make_word("باید", "AUX")
@@ -98,7 +87,9 @@ def _add_modal(clause: Clause, random: Random) -> bool:
 
 def _command(clause: Clause, random: Random) -> bool:
     """در را بست -> در را ببند 'shut the door'."""
-    form = clause.form._replace(person=Person.PL2 if random.random() < 0.3 else Person.SG2)
+    form = clause.form._replace(
+        person=Person.PL2 if random.random() < RATES["plural_command"] else Person.SG2
+    )
     move_to_person(clause, form.person, random, set(), may_say_subject=False)
     make_subjunctive(clause, form._replace(negated=False), is_command=True)
     clause.relation = "imperative"
@@ -110,7 +101,7 @@ def _make_progressive(clause: Clause, random: Random) -> bool:
     form = clause.form._replace(negated=False)
     if form.verb.lemma in ("بود", "داشت", "دانست"):
         return False
-    is_past = random.random() < 0.3
+    is_past = random.random() < RATES["past_progressive"]
     clause.verb = verb_word(form._replace(tense="imperfect" if is_past else "present"))
     auxiliary = form._replace(verb=HAVE.verb, tense="past" if is_past else "bare")
     _insert_after_subject(clause, verb_word(auxiliary))
@@ -122,9 +113,9 @@ def _change_tense(clause: Clause, random: Random) -> bool:
     form = clause.form
     if form.tense in ("present", "bare"):
         verb = BE if form.verb == EXISTS else form.verb
-        is_state = verb.lemma in ("خواست", "دانست", "توانست")
+        is_state = verb.lemma in WORD_LISTS["stative_verbs"]
         form = form._replace(verb=verb, tense="imperfect" if is_state else "past")
-    elif random.random() < 0.15:
+    elif random.random() < RATES["past_to_perfect"]:
         form = form._replace(tense="perfect")
     else:
         form = in_present(form)
@@ -141,15 +132,17 @@ def _ask(clause: Clause, random: Random) -> None:
         if block.role in _ASKS_ROLE and (block.role != "subject" or form.person is Person.SG3)
     ]
     is_copular = form.verb.past == "بود" and not _is_compound_tense(clause)
-    if is_copular and random.random() < 0.6:
-        clause.predicate = (make_word(_ASKS_PREDICATE.draw(random), "PRON"),)
+    if is_copular and random.random() < RATES["ask_predicate"]:
+        clause.predicate = (make_word(PHRASES["ask_predicate"].draw(random), "PRON"),)
         clause.before = [block for block in clause.before if block.role == "subject"]
-    elif askable and random.random() < 0.6:
+    elif askable and random.random() < RATES["ask_phrase"]:
         at = random.choice(askable)
         word = make_word(_ASKS_ROLE[clause.before[at].role], "PRON")
         clause.before[at] = Block("fixed", (word,), 0)
     else:
-        clause.before.insert(0, Block("fixed", (make_word(_ASKS_REASON.draw(random), "ADV"),), 0))
+        clause.before.insert(
+            0, Block("fixed", (make_word(PHRASES["ask_reason"].draw(random), "ADV"),), 0)
+        )
 
 
 def _insert_after_subject(clause: Clause, word: Word) -> None:

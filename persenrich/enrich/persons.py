@@ -1,12 +1,11 @@
 """Conversation is about me and you: verbs move to the first and second person, with agreement."""
 
-from functools import cache, lru_cache
+from functools import cache
 from random import Random
 
 from persenrich.enrich.clauses import Block, Clause
-from persenrich.enrich.rates import RATES
 from persenrich.enrich.subjunctive import make_subjunctive
-from persenrich.enrich.tables import WORD_LISTS, Choice
+from persenrich.enrich.tables import RATES, WORD_LISTS, persons_in, table_cache
 from persenrich.enrich.words import (
     PRONOUNS,
     Word,
@@ -19,8 +18,6 @@ from persenrich.text import lexicon
 from persenrich.text.nouns import WRITTEN_CLITICS, analyze_nominal
 from persenrich.text.person import Person
 from persenrich.text.verbs import analyze_verb
-
-SPEAKERS = Choice(zip(Person, (44, 30, 0, 11, 12, 3), strict=True))
 
 
 def can_be_personal(clause: Clause) -> bool:
@@ -51,7 +48,7 @@ def can_be_personal(clause: Clause) -> bool:
     return clause.find("object") is None or form.verb.lemma in WORD_LISTS["personal_verbs"]
 
 
-@lru_cache(maxsize=500_000)
+@table_cache
 def is_person(word: Word) -> bool:
     if word.upos in ("PRON", "PROPN"):
         return word.text not in ("این", "آن")
@@ -68,7 +65,7 @@ def shift_persons(
         return
     if is_subjunctive(forms[0]) and not clauses[0].opener and clauses[0].find("modal") is None:
         return  # A plural command.
-    was, person = forms[0].person, SPEAKERS.draw(random)
+    was, person = forms[0].person, persons_in("speaker").draw(random)
     chain = [0]
     for at in range(1, len(clauses)):
         form = forms[at]

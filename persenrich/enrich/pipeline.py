@@ -5,8 +5,9 @@ from random import Random
 
 from persenrich.enrich.clauses import Sentence, split_by_tags, split_by_tree
 from persenrich.enrich.paper import paper_variants
-from persenrich.enrich.recipes import PaperRecipe, Recipe, Variant
+from persenrich.enrich.recipes import PaperRecipe, Recipe, SpeechRecipe, Variant
 from persenrich.enrich.speech import speech_variants
+from persenrich.enrich.tables import read_tables, using
 from persenrich.enrich.valency import read_valency
 from persenrich.syntax import Tree
 from persenrich.syntax.treebank.conventions import reconcile, surface_view
@@ -22,15 +23,18 @@ def enrich(trees: Iterable[Tree], recipe: Recipe, seed: int = 0) -> Iterator[lis
     valency = (
         read_valency(recipe.valency) if isinstance(recipe, PaperRecipe) and recipe.valency else {}
     )
+    tables = read_tables(recipe.tables if isinstance(recipe, SpeechRecipe) else None)
     for source, tree in enumerate(trees):
-        sentence = _sentence(tree)
-        if not any(word.text for word in sentence.words):
-            continue
-        random = Random(f"{seed} {' '.join(tree.forms)}")
-        if isinstance(recipe, PaperRecipe):
-            yield from paper_variants(sentence, recipe, valency, random, source)
-        else:
-            yield speech_variants(sentence, recipe, random, source)
+        with using(tables):
+            sentence = _sentence(tree)
+            if not any(word.text for word in sentence.words):
+                continue
+            random = Random(f"{seed} {' '.join(tree.forms)}")
+            if isinstance(recipe, PaperRecipe):
+                made = list(paper_variants(sentence, recipe, valency, random, source))
+            else:
+                made = [speech_variants(sentence, recipe, random, source)]
+        yield from made
 
 
 def explain(tree: Tree, recipe: Recipe, seed: int = 0) -> str:
@@ -43,7 +47,9 @@ def explain(tree: Tree, recipe: Recipe, seed: int = 0) -> str:
             f"  {at + 1:>3}  {tag:<12} {tree.relations[at]:<13} {tree.heads[at]:>3}  {form}"
         )
     split = split_by_tags if isinstance(recipe, PaperRecipe) else split_by_tree
-    for number, clause in enumerate(_sentence(tree).clauses(split), 1):
+    with using(read_tables(recipe.tables if isinstance(recipe, SpeechRecipe) else None)):
+        clauses = _sentence(tree).clauses(split)
+    for number, clause in enumerate(clauses, 1):
         lines.append(f"Blocks of clause {number}")
         verb = (*clause.predicate, clause.verb) if clause.verb else ()
         parts = [("opener", clause.opener), *(block[:2] for block in clause.before), ("verb", verb)]

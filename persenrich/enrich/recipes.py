@@ -1,6 +1,7 @@
 """The settings of the two enrichment methods, and what they produce."""
 
 from dataclasses import dataclass, fields, replace
+from pathlib import Path
 from typing import NamedTuple
 
 from asr.errors import InputError
@@ -57,8 +58,11 @@ class SpeechRecipe:
     spoken_share: float = 0.43  # of a typical sentence's weight; the original keeps the rest
     word_form_share: float = 0.1  # of the unigram distribution
     size_limit: float = 2.5  # times the n-grams of the unenriched model; 0 for no limit
+    tables: str | None = None  # a folder of the user's words, pronunciations and rates
 
     def __post_init__(self) -> None:
+        if self.tables:  # Workers may have another working directory.
+            object.__setattr__(self, "tables", str(Path(self.tables).absolute()))
         _check_count("variants", self.variants or 1)
         for field in fields(self):
             if field.name.endswith("_share") and not 0 <= getattr(self, field.name) < 1:

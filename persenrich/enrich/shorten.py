@@ -5,8 +5,7 @@ from random import Random
 
 from persenrich.enrich.clauses import Block, Clause
 from persenrich.enrich.persons import is_person
-from persenrich.enrich.rates import RATES
-from persenrich.enrich.tables import WORD_LISTS, Choice
+from persenrich.enrich.tables import RATES, WORD_LISTS, persons_in, table_cache
 from persenrich.enrich.words import Word, make_word, pronoun
 from persenrich.text.nouns import analyze_nominal, without_ezafe
 from persenrich.text.person import Person
@@ -15,16 +14,15 @@ from persenrich.text.verbs import analyze_verb
 _RA = make_word("را", "ADP")
 _THIS, _THAT = make_word("این", "PRON"), make_word("آن", "PRON")
 _SELF = make_word("خود", "PRON")
-_PERSONS = Choice(zip(Person, (27, 17, 38, 6, 6, 6), strict=True))
-_UNREPLACEABLE = frozenset().union(
-    *(
-        WORD_LISTS[name]
-        for name in ("relational_nouns", "question_words", "negative_words", "units")
-    )
-)
 # Many of these are idioms, which lose their sense with a word: به شرح جدول, در موارد زیادی
 _SET_PHRASES = ("adjunct", "adverb")
 _OBLIQUES = ("complement", "addressee", "source", "adjunct")
+
+
+@table_cache
+def _unreplaceable() -> frozenset[str]:
+    names = "relational_nouns", "question_words", "negative_words", "units"
+    return frozenset().union(*(WORD_LISTS[name] for name in names))
 
 
 def shorten(clause: Clause, random: Random, rules: set[str]) -> None:
@@ -68,7 +66,7 @@ def _is_replaceable(block: Block) -> bool:
     return (
         role not in ("fixed", "modal", "adverb")
         and words[head].upos in ("NOUN", "PROPN", "PRON")
-        and _UNREPLACEABLE.isdisjoint((words[head].text, words[0].text))
+        and _unreplaceable().isdisjoint((words[head].text, words[0].text))
     )
 
 
@@ -77,7 +75,7 @@ def _as_pronoun(block: Block, subject: Person, random: Random) -> Block | None:
     role, words, head = block
     chance = random.random()
     if role == "subject" and chance < RATES["pronoun_subject"]:
-        is_thing = subject is Person.SG3 and random.random() < 0.4
+        is_thing = subject is Person.SG3 and random.random() < RATES["near_pronoun"]
         return Block(role, (_THIS if is_thing else pronoun(subject),), 0)
     if role == "marked_object" and chance < RATES["pronoun_object"]:
         return Block(role, (_stand_in(words[head], subject, random), _RA), 0)
@@ -95,7 +93,7 @@ def _with_owner(block: Block, subject: Person, random: Random) -> Block | None:
         return None
     if random.random() >= RATES["pronoun_possessor"]:
         return None
-    owner = _PERSONS.draw(random)
+    owner = persons_in("other_person").draw(random)
     is_own = owner == subject and role != "subject"
     owned = (*words[:head], _with_ezafe(words[head]), _SELF if is_own else pronoun(owner))
     return Block(role, (*owned, _RA) if role == "marked_object" else owned, head)
@@ -111,12 +109,12 @@ def _has_plain_preposition(block: Block) -> bool:
 def _stand_in(noun: Word, subject: Person, random: Random) -> Word:
     if is_person(noun):
         return _other(subject, random)
-    return _THIS if random.random() < 0.4 else _THAT
+    return _THIS if random.random() < RATES["near_pronoun"] else _THAT
 
 
 def _other(subject: Person, random: Random) -> Word:
     """Someone beside the subject, or else the reflexive: خود را دیدم, never مرا دیدم."""
-    person = _PERSONS.draw(random)
+    person = persons_in("other_person").draw(random)
     return _SELF if person.ordinal == subject.ordinal and not person.is_third else pronoun(person)
 
 
@@ -127,7 +125,7 @@ def _with_ezafe(noun: Word) -> Word:
 
 def _takes_owner(block: Block) -> bool:
     noun = block.words[block.head]
-    if noun.text in _UNREPLACEABLE or _needs_complement(noun):
+    if noun.text in _unreplaceable() or _needs_complement(noun):
         return False
     if noun.upos != "NOUN" or any(
         word.upos in ("DET", "NUM") for word in block.words[: block.head]
@@ -151,7 +149,7 @@ def _trimmed(block: Block, rules: set[str]) -> Block:
     noun = words[head]
     tail = (_RA,) if role == "marked_object" else ()
     is_whole = head + 1 + len(tail) >= len(words)
-    if is_whole or noun.upos != "NOUN" or not noun.ezafe or noun.text in _UNREPLACEABLE:
+    if is_whole or noun.upos != "NOUN" or not noun.ezafe or noun.text in _unreplaceable():
         return block
     if _needs_complement(noun) or (
         len(words) == head + 2 + len(tail) and words[head + 1].upos == "PRON"

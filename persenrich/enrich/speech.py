@@ -5,13 +5,13 @@ from random import Random
 
 from persenrich.enrich.clauses import Clause, Sentence, split_by_tree
 from persenrich.enrich.colloquial import speak
-from persenrich.enrich.discourse import PHRASES, add_small_words, frame_utterance
+from persenrich.enrich.discourse import add_small_words, frame_utterance
 from persenrich.enrich.moods import vary_mood
 from persenrich.enrich.persons import shift_persons
-from persenrich.enrich.rates import RATES
 from persenrich.enrich.recipes import SpeechRecipe, Variant
 from persenrich.enrich.reorder import drop_goal_prepositions, reorder
 from persenrich.enrich.shorten import shorten, use_pronouns
+from persenrich.enrich.tables import PHRASES, RATES
 from persenrich.enrich.utterances import Group, Plan, group_clauses
 from persenrich.enrich.words import Word
 

@@ -6,12 +6,14 @@ whole spoken paradigm gives the forms that more draws would have found, at no co
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
 from math import fsum
 from typing import TypeVar
 
+from persenrich.enrich.choice import Choice
 from persenrich.enrich.colloquial import spoken_verb
 from persenrich.enrich.nominals import (
+    ends_in_silent_heh,
+    ends_in_vowel,
     spoken_nominal,
     with_also,
     with_clitic,
@@ -20,7 +22,15 @@ from persenrich.enrich.nominals import (
     with_object_marker,
     with_plural,
 )
-from persenrich.enrich.tables import WORD_LISTS, Choice
+from persenrich.enrich.tables import (
+    RATES,
+    SHARES,
+    WORD_LISTS,
+    persons_in,
+    read_tables,
+    table_cache,
+    using,
+)
 from persenrich.text import lexicon, spell
 from persenrich.text.nouns import analyze_nominal
 from persenrich.text.person import Person
@@ -29,30 +39,28 @@ from persenrich.text.verbs import EXISTS, Verb, analyze_verb, forms_of
 T = TypeVar("T")
 Forms = Iterator[tuple[str, float]]
 
-_TENSES = {
-    "present": 0.27,
-    "subjunctive": 0.25,
-    "bare": 0.005,
-    "past": 0.25,
-    "imperfect": 0.06,
-    "perfect": 0.06,
-    "imperative": 0.09,
-    "infinitive": 0.02,
-}
-_SUBJECTS = (0.25, 0.19, 0.25, 0.09, 0.11, 0.11)
-_OWNERS = (0.24, 0.18, 0.33, 0.07, 0.08, 0.10)
-_OBJECTS = {Person.SG3: 0.04, Person.SG2: 0.008, Person.PL3: 0.008, Person.PL2: 0.003}
-_COPULAS = (0.08, 0.03, 0.35, 0.02, 0.015, 0.04)
-_NEGATED = 0.17
-_NO_OBJECT = WORD_LISTS["motion"] | {"شد", "بود", "گردید"}
 _RAREST_HOST = 0.008
 _SMALLEST = 2e-7
-# What the mass is divided among: the words as the variants have them, and the three paradigms.
-_TEXT_MASS, _VERB_MASS, _NOUN_MASS, _ADJECTIVE_MASS = 0.69, 0.13, 0.14, 0.04
+_VOCABULARY_COUNT = 2.0  # as if a listed word had been said twice
 
 
-def spoken_word_forms(counts: Mapping[str, float], share: float, limit: int) -> dict[str, float]:
+def spoken_word_forms(
+    counts: Mapping[str, float], share: float, limit: int, tables: str | None = None
+) -> dict[str, float]:
     """At most `limit` forms of the words in `counts`, with probabilities that sum to `share`."""
+    with using(read_tables(tables)):
+        listed = sorted(WORD_LISTS["vocabulary"])
+        counts = {**counts, **{word: counts.get(word, 0) + _VOCABULARY_COUNT for word in listed}}
+        forms = _all_forms(counts)
+    kept: dict[str, float] = defaultdict(float)
+    for word in sorted(forms, key=forms.__getitem__, reverse=True)[:limit]:
+        if " " not in word:
+            kept[word if word in counts else spell(word)] += forms[word]
+    total = fsum(kept.values())
+    return {word: share * mass / total for word, mass in kept.items()}
+
+
+def _all_forms(counts: Mapping[str, float]) -> dict[str, float]:
     verbs: dict[Verb, float] = defaultdict(float)
     nouns: dict[str, float] = defaultdict(float)
     adjectives: dict[str, float] = defaultdict(float)
@@ -60,31 +68,34 @@ def spoken_word_forms(counts: Mapping[str, float], share: float, limit: int) -> 
         readings = analyze_verb(word)
         stem = analyze_nominal(word).stem
         entry = lexicon.words().get(stem)
-        if readings and readings[0].verb.everyday and word not in lexicon.words():
+        if word in WORD_LISTS["vocabulary"]:
+            nouns[word] += count
+        elif readings and readings[0].verb.everyday and word not in lexicon.words():
             verbs[readings[0].verb] += count
-        elif entry and not entry.tags & {"P", "CONJ", "POSTP", "DET", "PRO"} and len(stem) > 1:
+        elif entry and _inflects(stem, entry):
             if "N" in entry.tags:
                 nouns[stem] += count
             if "AJ" in entry.tags:
                 adjectives[stem] += count
     verbs.pop(EXISTS, None)
-    spoken = fsum(counts.values())
-    forms = {word: _TEXT_MASS * count / spoken for word, count in counts.items()}
-    for verb, mass in _shares(verbs, _VERB_MASS):
+    spoken, source = fsum(counts.values()), SHARES["form_source"].share
+    forms = {word: source("text") * count / spoken for word, count in counts.items()}
+    for verb, mass in _shares(verbs, source("verbs")):
         _add(forms, "", _ranked(_verb_forms(verb)), mass)
     for stems, paradigm, part in (
-        (nouns, _noun_forms, _NOUN_MASS),
-        (adjectives, _adjective_forms, _ADJECTIVE_MASS),
+        (nouns, _noun_forms, source("nouns")),
+        (adjectives, _adjective_forms, source("adjectives")),
     ):
         for written, mass in _shares(stems, part):
             for stem, rate in spoken_nominal(written).options:
                 _add(forms, stem[:-1], _endings(paradigm, _model_of(stem)), mass * rate)
-    kept: dict[str, float] = defaultdict(float)
-    for word in sorted(forms, key=forms.__getitem__, reverse=True)[:limit]:
-        if " " not in word:
-            kept[word if word in counts else spell(word)] += forms[word]
-    total = fsum(kept.values())
-    return {word: share * mass / total for word, mass in kept.items()}
+    return forms
+
+
+def _inflects(stem: str, entry: lexicon.Entry) -> bool:
+    """The lexicon also calls هشت 'eight' a noun, and شده 'become' an adjective."""
+    is_closed = bool(entry.tags & {"P", "CONJ", "POSTP", "DET", "PRO", "NUM"})
+    return len(stem) > 1 and not is_closed and stem not in WORD_LISTS["uninflected"]
 
 
 def _shares(counts: dict[T, float], mass: float) -> Iterator[tuple[T, float]]:
@@ -104,11 +115,13 @@ def _add(
 
 
 def _model_of(stem: str) -> str:
-    """A made-up word that inflects as `stem` does, which depends on the last sound alone."""
-    return "ژکژ" + ("ا" if stem.endswith("اه") else "ژ") + stem[-1]
+    """A word that inflects as `stem` does: itself if it is irregular, or else a made-up one."""
+    model = "ژکژ" + ("ا" if stem.endswith("اه") else "ژ") + stem[-1]
+    is_alike = all(ends(model) == ends(stem) for ends in (ends_in_vowel, ends_in_silent_heh))
+    return model if is_alike else stem
 
 
-@cache
+@table_cache
 def _endings(paradigm: Callable[[str], Forms], model: str) -> list[tuple[str, float]]:
     return _ranked((text[len(model) - 1 :], share) for text, share in paradigm(model))
 
@@ -118,54 +131,59 @@ def _ranked(forms: Forms) -> list[tuple[str, float]]:
 
 
 def _verb_forms(verb: Verb) -> Forms:
+    negated, with_object = RATES["form_negated"], RATES["form_verb_with_object"]
+    takes_object = verb.past not in WORD_LISTS["motion"] | {"شد", "بود", "گردید"}
     for form in forms_of(verb):
-        share = _TENSES.get(form.tense, 0) * (_NEGATED if form.negated else 1 - _NEGATED)
+        share = SHARES["form_tense"].share(form.tense) * (negated if form.negated else 1 - negated)
         if form.tense not in ("imperative", "infinitive"):
-            share *= _SUBJECTS[form.person]
+            share *= persons_in("form_subject").share(form.person)
         for text, part in spoken_verb(form).options if share else ():
             yield text, share * part
-            if verb.past not in _NO_OBJECT and share * part > _RAREST_HOST:
-                for owner, rate in _OBJECTS.items():
+            if takes_object and share * part > _RAREST_HOST:
+                for owner, rate in persons_in("form_object").scaled(with_object):
                     yield from _single_words(with_clitic(text, owner), share * part * rate)
 
 
 def _noun_forms(stem: str) -> Forms:
-    yield stem, 0.25
-    yield _indefinite(stem), 0.08
-    yield from _single_words(with_copula(stem, Person.SG3), 0.07)
-    yield from _single_words(with_object_marker(stem), 0.15)
-    yield with_definite(stem), 0.01
-    yield from _single_words(with_also(stem), 0.02)
-    yield from _owned(stem, 0.42)
+    share = SHARES["form_noun"].share
+    yield stem, share("bare")
+    yield _indefinite(stem), share("indefinite")
+    yield from _single_words(with_copula(stem, Person.SG3), share("copula"))
+    yield from _single_words(with_object_marker(stem), share("object"))
+    yield with_definite(stem), share("definite")
+    yield from _single_words(with_also(stem), share("also"))
+    yield from _owned(stem, share("owned"))
     for plural, part in with_plural(stem).options:
-        yield plural, part * 0.09
-        yield plural + "ی", part * 0.09
-        yield plural + "یی", part * 0.02
-        yield from _owned(plural, part * 0.07)
+        yield plural, part * share("plural")
+        yield plural + "ی", part * share("plural_ezafe")
+        yield plural + "یی", part * share("plural_indefinite")
+        yield from _owned(plural, part * share("plural_owned"))
 
 
 def _adjective_forms(stem: str) -> Forms:
-    yield stem, 0.25
-    yield _indefinite(stem), 0.15
-    yield from _single_words(with_copula(_indefinite(stem), Person.SG3), 0.04)
-    yield spell(stem + "\u200cتر"), 0.04
-    for person, rate in zip(Person, _COPULAS, strict=True):
+    share = SHARES["form_adjective"].share
+    yield stem, share("bare")
+    yield _indefinite(stem), share("indefinite")
+    yield from _single_words(with_copula(_indefinite(stem), Person.SG3), share("indefinite_copula"))
+    yield spell(stem + "\u200cتر"), share("comparative")
+    for person, rate in persons_in("form_copula").scaled(share("copula")):
         yield from _single_words(with_copula(stem, person), rate)
-    yield from _owned(stem, 0.2)
+    yield from _owned(stem, share("owned"))
 
 
 def _owned(host: str, share: float) -> Forms:
-    for owner, rate in zip(Person, _OWNERS, strict=True):
-        for text, part in with_clitic(host, owner).options:
-            yield text, share * rate * part
-            yield from _single_words(with_object_marker(text), share * rate * part * 0.35)
-            yield from _single_words(with_copula(text, Person.SG3), share * rate * part * 0.04)
+    as_object, with_is = RATES["form_owned_object"], RATES["form_owned_with_copula"]
+    for owner, rate in persons_in("form_owner").scaled(share):
+        for text, part in with_clitic(host, owner).scaled(rate):
+            yield text, part
+            yield from _single_words(with_object_marker(text), part * as_object)
+            yield from _single_words(with_copula(text, Person.SG3), part * with_is)
 
 
 def _indefinite(stem: str) -> str:
-    if stem[-1] in "هی" and not stem.endswith("اه"):
+    if stem[-1] == "ی" or ends_in_silent_heh(stem):
         return stem + "\u200cای"
-    return stem + ("یی" if stem[-1] in "او" else "ی")
+    return stem + ("یی" if ends_in_vowel(stem) else "ی")
 
 
 def _single_words(choice: Choice[str], factor: float) -> Forms:

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
 
-from persenrich.enrich.tables import WORD_LISTS
+from persenrich.enrich.tables import WORD_LISTS, table_cache
 from persenrich.syntax import Tree
 from persenrich.text import lexicon, spoken_words
 from persenrich.text.person import Person
@@ -14,7 +14,6 @@ PRONOUNS = ("من", "تو", "او", "ما", "شما", "آن‌ها")
 PERSON_OF = dict(zip(PRONOUNS, Person, strict=True))
 PERSON_OF |= {"وی": Person.SG3, "آن": Person.SG3, "آنان": Person.PL3}
 COPULA = VerbForm(EXISTS, "bare")
-MODALS = WORD_LISTS["modals"] | WORD_LISTS["impersonal_modals"]
 
 _COPULA_SPELLINGS = ("است", "ست")
 _FUTURE = re.compile("(بر|در|باز|فرا|فرو|وا)?(ن?خواه(?:م|ی|د|یم|ید|ند))")
@@ -42,6 +41,10 @@ def verb_word(form: VerbForm) -> Word:
     return make_word("است" if form == COPULA else conjugate(form), "VERB", False, form)
 
 
+def is_modal(text: str) -> bool:
+    return text in WORD_LISTS["modals"] or text in WORD_LISTS["impersonal_modals"]
+
+
 def pronoun(person: Person) -> Word:
     return make_word(PRONOUNS[person], "PRON")
 
@@ -59,14 +62,14 @@ def words_of(tree: Tree) -> list[Word]:
     return words
 
 
-@lru_cache(maxsize=1_000_000)
+@table_cache
 def _read_word(form: str, upos: str, ezafe: bool, feats: str) -> Word:
     text = " ".join(spoken_words([form]))
     if not text:
         return make_word("", "PUNCT")
     if text in _COPULA_SPELLINGS:
         return make_word(text, "VERB", False, COPULA)
-    if upos not in ("VERB", "AUX") or text in MODALS:
+    if upos not in ("VERB", "AUX") or is_modal(text):
         return make_word(text, "X" if upos == "PUNCT" else upos, ezafe)
     readings = [form for form in analyze_verb(text) if form.tense != "infinitive"]
     if not readings:

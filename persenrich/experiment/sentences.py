@@ -12,7 +12,7 @@ from asr.lm import TextShard, encode_sentences, read_shards
 from asr.parallel import Executor
 from asr.runtime.progress import track
 from persenrich import enrich
-from persenrich.enrich import PaperRecipe, Recipe, Variant
+from persenrich.enrich import PaperRecipe, Recipe, SpeechRecipe, Variant
 from persenrich.experiment.corpus import Text, sentences_of
 from persenrich.experiment.shards import Corpus, StoredShard
 from persenrich.experiment.stages import Entry, stores_files
@@ -59,6 +59,10 @@ class Enrichment:
     parser: ShardParser
     seed: int
 
+    def __post_init__(self) -> None:
+        if isinstance(self.recipe, SpeechRecipe) and self.recipe.tables:
+            enrich.read_tables(self.recipe.tables)  # To refuse a wrong line before long work.
+
     def parse(self, space: Workspace, shard: StoredShard) -> Entry | StoredShard:
         return shard if self.parser.reads_trees else parse_shard(space, shard, self.parser)
 
@@ -92,8 +96,9 @@ def _each(
 
 def _parse_and_enrich(space: Workspace, enrichment: Enrichment, shard: StoredShard) -> Entry:
     recipe = enrichment.recipe
-    valency = Path(recipe.valency) if isinstance(recipe, PaperRecipe) and recipe.valency else None
-    return _enrich_shard(space, enrichment.parse(space, shard), enrichment, valency)
+    named = recipe.valency if isinstance(recipe, PaperRecipe) else recipe.tables
+    tables = Path(named) if named else None
+    return _enrich_shard(space, enrichment.parse(space, shard), enrichment, tables)
 
 
 @stores_files("sentences")
@@ -108,7 +113,7 @@ def _enrich_shard(
     space: Workspace,
     parsed: Entry | StoredShard,
     enrichment: Enrichment,
-    valency: Path | None,  # The recipe reads it.
+    tables: Path | None,  # The recipe reads it. Through this key, it is in the model's too.
 ) -> None:
     sentences = [variants for _, variants in enrichment.variants(parsed)]
     enrich.encode_variants(sentences).save(folder / _SHARD_FILE)

@@ -12,7 +12,8 @@ from random import Random
 from asr.io.files import read_lines
 from persenrich.enrich import SpeechRecipe, enrich
 from persenrich.enrich.clauses import Sentence, split_by_tree
-from persenrich.enrich.reorder import POSTPOSED
+from persenrich.enrich.reorder import postposing_rates
+from persenrich.enrich.tables import read_tables, using
 from persenrich.syntax import ParserSettings, Tree, load_parser, read_surface_trees, read_trees
 from persenrich.text import normalize, read_corpus, spell, tokenize
 from persenrich.text.verbs import analyze_verb
@@ -43,7 +44,7 @@ def order(data: Path) -> None:
             before.update(block.role for block in clause.before)
             after.update(block.role for block in clause.after)
     print("| role | phrases | after the verb | used |\n" + "| --- " * 4 + "|")
-    for role, rate in POSTPOSED.items():
+    for role, rate in postposing_rates().items():
         total = before[role] + after[role]
         print(f"| {role} | {total} | {after[role] / total:.0%} | {rate:.0%} |")
 
@@ -125,7 +126,8 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0, help="of the sample")
     arguments = parser.parse_args()
     if "order" in arguments.studies:
-        order(arguments.data)
+        with using(read_tables()):
+            order(arguments.data)
     if "forms" in arguments.studies:
         forms(arguments.data)
     if "sample" in arguments.studies:

@@ -33,8 +33,15 @@ def test_word_forms_inflect_the_corpus_words_and_no_others():
 
 def test_every_counting_pass_gets_the_memory_and_the_executor(tree, monkeypatch):
     made = []
-    workspace = estimation.Workspace
-    monkeypatch.setattr(estimation, "Workspace", lambda *a: made.append(a) or workspace(*a))
+    workspace = estimation.Budget
+    monkeypatch.setattr(estimation, "Budget", lambda *a: made.append(a) or workspace(*a))
     shards = [encode_variants(enrich([tree("می_روند VERB 0 root")], SpeechRecipe()))]
     estimate_recipe(lambda: shards, 3, SpeechRecipe(), memory="300M", executor=SERIAL)
     assert made == [("300M", SERIAL)] * 2
+
+
+def test_word_forms_follow_the_exception_lists():
+    counts = dict.fromkeys(["گروه", "کوه", "گاو", "شده", "هشت"], 5)
+    forms = {form.replace(ZWNJ, "_") for form in spoken_word_forms(counts, 0.1, 10_000)}
+    assert {"گروهه", "کوهش", "گاوه", "کوهی", "گاوی"} <= forms
+    assert not forms & {"گروه_ست", "کوه_اش", "شده_اشه", "هشت_هاشون", "گاوست", "گاویی"}
