@@ -4,9 +4,12 @@
 defaults:
   - schema/Command@_here_
   - keys/lm
+  - keys/speech
   - keys/reading
   - keys/cache
   - lm: enriched
+  - acoustic: xlsr53_fa
+  - decoder: pyctcdecode
   - parser: builtin
   - parallel: local
   - _self_

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from asr.errors import InputError
 from asr.io.files import PathLike, about_to_write
 from asr.lm import check_writable, write_model
 from persenrich.experiment import pipeline
 from persenrich.experiment.corpus import Paths
-from persenrich.experiment.keys import LmKeys, Option, SpeechKeys
+from persenrich.experiment.keys import Keys, Option
 from persenrich.experiment.models import LanguageModel
 from persenrich.experiment.options import lm_name
 from persenrich.experiment.report import Row, tabulate, write_report
@@ -23,9 +22,7 @@ def build(corpus: Paths = None, out: PathLike | None = None, **keys: Any) -> Lan
     if out:
         check_writable(out)
     with about_to_write(out):
-        model, _ = pipeline.prepare(LmKeys(corpus, **keys))
-    if model is None:
-        raise InputError("lm=none has no model to build; choose baseline, paper or enriched")
+        model = pipeline.build(Keys(corpus, **keys))
     if out:
         write_model(model.build(), out)
     return model
@@ -33,7 +30,7 @@ def build(corpus: Paths = None, out: PathLike | None = None, **keys: Any) -> Lan
 
 def transcribe(audio: Paths, out: PathLike | None = None, **keys: Any) -> list[Transcription]:
     """Transcribe files, folders or manifests, as `persenrich transcribe` does."""
-    settings = SpeechKeys(**keys)
+    settings = Keys(**keys)
     with about_to_write(out):
         clips = settings.clips(audio, need_text=False)
         check_output(out or "", clips)
@@ -58,7 +55,7 @@ def compare(
     """
     results = []
     for each in lm if isinstance(lm, list | tuple) else [lm]:
-        settings = SpeechKeys(corpus, lm=each, **keys)
+        settings = Keys(corpus, lm=each, **keys)
         results += pipeline.compare(settings, lm_name(each), text, speech)
     origin = {"versions": versions()}
     systems = merge(replace(each, provenance=each.provenance | origin) for each in results)

@@ -114,7 +114,8 @@ class SavedEmissions(AcousticModel):
             else:
                 files.append(file)
         refuse_clips(faults)
-        _refuse_shared(file for file, _ in set(zip(files, utterances, strict=True)))
+        stretches = ((each.audio, each.offset, each.duration) for each in utterances)
+        _refuse_shared(file for file, _ in set(zip(files, stretches, strict=True)))
         return files
 
 

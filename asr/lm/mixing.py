@@ -19,6 +19,7 @@ from asr.lm.table import (
     LN_10,
     ROOT,
     UNKNOWN,
+    Doubles,
     Ints,
     NgramModel,
     NgramTable,
@@ -64,16 +65,24 @@ def fit_weights(models: Sequence[NgramModel], text: Iterable[str] | TextShard) -
 
     With the floor in every model's probability, no model wins weight just by listing rare words.
     """
-    weights = np.array(_shares(len(models), None))
     shard = encode_text(text)
-    scores = [score_tokens(model, shard) for model in models]
-    probs = np.array([10**each.log_probs * ~each.unknown for each in scores])
-    probs = MODEL_SHARE * probs + FLOOR
+    return fit_shares(np.array([token_probabilities(model, shard) for model in models]))
+
+
+def token_probabilities(model: NgramModel, text: Iterable[str] | TextShard) -> Doubles:
+    """The comparable probability of each word and sentence end."""
+    scores = score_tokens(model, encode_text(text))
+    return MODEL_SHARE * 10**scores.log_probs * ~scores.unknown + FLOOR
+
+
+def fit_shares(probs: Doubles) -> list[float]:
+    """The likeliest weights of the rows, each of which is one model's token probabilities."""
+    weights = np.array(_shares(len(probs), None))
     for _ in range(_MAX_EM_STEPS):
         previous, weights = weights, weights * (probs @ (1 / (weights @ probs))) / probs.shape[1]
         if np.abs(weights - previous).max() < _EM_TOLERANCE:
             break
-    return _shares(len(models), weights.clip(_MIN_FITTED_WEIGHT).tolist())
+    return _shares(len(probs), weights.clip(_MIN_FITTED_WEIGHT).tolist())
 
 
 def _shares(count: int, weights: Sequence[float] | None) -> list[float]:

@@ -1,6 +1,7 @@
 """Pruning a finished model by relative entropy (Stolcke 1998), and capping its vocabulary."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -18,17 +19,20 @@ def prune(
     max_ngrams: int | None = None,
     *,
     max_words: int | None = None,
+    keep_words: Iterable[str] = (),
     memory: int | str = DEFAULT_MEMORY,
 ) -> NgramModel:
     """A model of at most `max_ngrams` n-grams, without those whose loss changes `model` least.
 
-    `max_words` keeps only the n-grams of that many words, those the model uses most.
+    `max_words` keeps only the n-grams of that many words, those the model uses most, and of
+    `keep_words`.
     """
     if (max_ngrams is None or max_ngrams >= model.size) and max_words is None:
         return model
     budget = Budget(memory)
     worth = _ngram_rates(model, budget)
     words = likeliest_words(worth[model.nodes(1)], max_words)
+    words[[model.word_ids[word] for word in keep_words if word in model.word_ids]] = True
     for order in range(model.order - 1, 0, -1):
         budget.run(_rates_to_entropy, model.nodes(order), model.table, worth)
     smaller = compact(model, select(model, worth, words, max_ngrams, budget), budget)

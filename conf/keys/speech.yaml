@@ -1,4 +1,5 @@
 # @package _global_
 speech_dev: null  # transcribed speech on which each LM's decoder weights are tuned
+adapt: null  # recordings of your field, with no transcripts, to adapt the LM to
 hotwords: null  # a file of words to favour, such as names, one on each line
 half_space: auto  # what the acoustic model writes for one: keep, space or join

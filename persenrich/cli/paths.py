@@ -9,8 +9,17 @@ from asr.io.files import STANDARD_STREAM, claim_input
 from asr.io.folders import text_files
 from persenrich.experiment.corpus import as_sources
 
-_TEXT_KEYS = ("input", "corpus", "text", "dev", "mix", "treebanks", "other_treebanks")
-_OTHER_KEYS = ("speech", "speech_dev", "audio", "reference", "hypothesis", "hotwords", "marked")
+_TEXT_KEYS = ("input", "corpus", "text", "dev", "mix", "domain", "treebanks", "other_treebanks")
+_OTHER_KEYS = (
+    "speech",
+    "speech_dev",
+    "adapt",
+    "audio",
+    "reference",
+    "hypothesis",
+    "hotwords",
+    "marked",
+)
 INPUT_KEYS = (*_TEXT_KEYS, *_OTHER_KEYS, "results")
 _GROUPS = ("lm", "parser", "acoustic")
 

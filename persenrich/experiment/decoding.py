@@ -109,6 +109,21 @@ def tune(space: Workspace, search: Search, dev: SpeechSet) -> Tuned:
 
 
 @stores_value("scores")
+def first_pass(space: Workspace, search: Search, speech: SpeechSet, pause: int) -> list[str]:
+    """What is heard in the clips, as a line for each stretch between pauses of so many frames."""
+    lines: list[str] = []
+    for best, *_ in speech.decode(space, search.decoder()):
+        end = -pause
+        for word in best.words:
+            if word.start - end >= pause:
+                lines.append(word.text)
+            else:
+                lines[-1] += f" {word.text}"
+            end = word.end
+    return lines
+
+
+@stores_value("scores")
 def measure_errors(
     space: Workspace, search: Search, speech: SpeechSet, nbest: int
 ) -> dict[str, Any]:

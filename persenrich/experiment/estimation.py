@@ -10,10 +10,14 @@ from persenrich import enrich
 from persenrich.enrich import Recipe
 from persenrich.experiment.model_files import in_persian_letters, is_arabic
 from persenrich.experiment.sentences import Sentences
+from persenrich.experiment.shares import own_share
 from persenrich.experiment.stages import stores_files
 from persenrich.experiment.workspace import Workspace
 
 MODEL_FILE = "model.npz"
+
+_DOMAIN_LIKENESS, _MIX_LIKENESS = 0.75, 0.5
+_LEAST_MAIN_SHARE = 0.25
 
 _log = logging.getLogger(__name__)
 
@@ -25,6 +29,10 @@ class Part:
     name: str = field(compare=False)
     source: Sentences | Path
     recipe: Recipe | None = None  # that made the sentences
+    plain: Sentences | None = (
+        None  # the same text as it was written, if it is to set its own weight
+    )
+    is_domain: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,7 +68,10 @@ def estimate_model(space: Workspace, blueprint: Blueprint) -> lm.NgramModel:
     if not others:
         return _estimate_part(space, main, blueprint)
     unlimited = replace(blueprint, max_ngrams=None, max_words=None)
-    models = [_estimate_part(space, part, unlimited) for part in blueprint.parts]
+    whole = replace(unlimited, min_counts=())
+    models = [
+        _estimate_part(space, p, whole if p.is_domain else unlimited) for p in blueprint.parts
+    ]
     if not (blueprint.is_as_given and all(is_arabic(each.words) for each in models)):
         models = list(map(in_persian_letters, models))
     mixture = lm.mix(models, _weights(models, blueprint), memory=space.memory)
@@ -85,16 +96,33 @@ def _estimate_part(space: Workspace, part: Part, blueprint: Blueprint) -> lm.Ngr
 def _pruned(space: Workspace, model: lm.NgramModel, blueprint: Blueprint) -> lm.NgramModel:
     if blueprint.max_ngrams is None and blueprint.max_words is None:
         return model
-    return lm.prune(model, blueprint.max_ngrams, max_words=blueprint.max_words, memory=space.memory)
+    texts = [p.source for p in blueprint.parts if p.is_domain and isinstance(p.source, Sentences)]
+    return lm.prune(
+        model,
+        blueprint.max_ngrams,
+        max_words=blueprint.max_words,
+        keep_words=(word for text in texts for shard in text.load() for word in shard.words),
+        memory=space.memory,
+    )
 
 
 def _weights(models: list[lm.NgramModel], blueprint: Blueprint) -> list[float]:
-    if given := blueprint.mix_weights:
-        return [1 - sum(given), *given]
-    if not blueprint.dev:
-        _log.info("mixing with equal weights; dev=FILE would fit them")
-        return [1 / len(models)] * len(models)
-    weights = lm.fit_weights(models, blueprint.dev)
-    shares = (f"{w:.3f} for {part.name}" for w, part in zip(weights, blueprint.parts, strict=True))
-    _log.info("mixture weights fitted on dev: %s", ", ".join(shares))
+    """Those given; else fitted on dev; else each text's own, and an equal share for a model."""
+    if blueprint.dev:
+        weights, how = lm.fit_weights(models, blueprint.dev), "fitted on dev"
+    else:
+        given = list(blueprint.mix_weights)
+        own = [_share(models, part) for part in blueprint.parts[1 + len(given) :]]
+        room = (1 - sum(given)) * (1 - _LEAST_MAIN_SHARE)
+        shares = given + [share * min(1, room / sum(own)) for share in own]
+        weights, how = [1 - sum(shares), *shares], "(dev=FILE would fit them)"
+    named = (f"{w:.3f} for {part.name}" for w, part in zip(weights, blueprint.parts, strict=True))
+    _log.info("mixture weights %s: %s", how, ", ".join(named))
     return weights
+
+
+def _share(models: list[lm.NgramModel], part: Part) -> float:
+    if part.plain is None:
+        return 1 / len(models)
+    likeness = _DOMAIN_LIKENESS if part.is_domain else _MIX_LIKENESS
+    return own_share(models[0], part.plain.lines(), likeness)

@@ -22,7 +22,7 @@ class Evaluation:
     def compare(self, name: str, model: LanguageModel | None) -> list[SystemResult]:
         """Greedy decoding if there is speech, the baseline if there is a corpus, and `model`."""
         results = []
-        if self.recognizer:
+        if self.recognizer and self.recognizer.sets:
             key, measured = self._recognize(Search(self.recognizer.labels), nbest=1)
             results.append(SystemResult(key, GREEDY, measurements=measured))
         if model and model.has_baseline:
@@ -33,10 +33,11 @@ class Evaluation:
         return results
 
     def measure(self, name: str, model: LanguageModel) -> SystemResult:
-        result = SystemResult(fingerprint(model, self.texts), name, **model.summary)
         texts, measured = dict(self.texts), {}
         if self.recognizer:
-            search, tuned = self.recognizer.tuned(model)
+            model, search, tuned = self.recognizer.fitted(model)
+        result = SystemResult(fingerprint(model, self.texts), name, **model.summary)
+        if self.recognizer and self.recognizer.sets:
             key, errors = self._recognize(search, self.nbest)
             key = fingerprint(result.key, key, self.recognizer.dev)
             result = replace(result, key=key, weights=tuned["weights"], tuning=tuned["trials"])

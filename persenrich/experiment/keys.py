@@ -23,7 +23,7 @@ _TEXT_KEYS = {key: f"text_{key}" for key in ("encoding", "column", "format")}
 
 
 @dataclass
-class LmKeys:
+class Keys:
     corpus: Paths = None
     encoding: str = "utf-8"
     column: str | None = None
@@ -34,6 +34,7 @@ class LmKeys:
     parser: Option = "builtin"
     seed: int = 0
     ablate: str | None = None
+    domain: Paths = None
     dev: Paths = None
     mix: Paths = None
     mix_weights: tuple[float, ...] = ()
@@ -43,6 +44,13 @@ class LmKeys:
     text_encoding: str = "utf-8"
     text_column: str | None = None
     text_format: str | None = None
+    acoustic: Option = "xlsr53_fa"
+    decoder: Option = "pyctcdecode"
+    speech_dev: Paths = None
+    hotwords: str | None = None
+    half_space: str = "auto"
+    nbest: int = 1
+    adapt: Paths = None
     cache: str | None = None
     parallel: Option = "local"
     memory: str = "2G"
@@ -74,17 +82,8 @@ class LmKeys:
             tuple(map(self.other_text, as_sources(self.mix))),
             tuple(self.mix_weights),
             self.other_text(self.dev) if self.dev else None,
+            self.other_text(self.domain) if self.domain else None,
         )
-
-
-@dataclass
-class SpeechKeys(LmKeys):
-    acoustic: Option = "xlsr53_fa"
-    decoder: Option = "pyctcdecode"
-    speech_dev: Paths = None
-    hotwords: str | None = None
-    half_space: str = "auto"
-    nbest: int = 1
 
     def clips(self, paths: Paths, need_text: bool = True) -> list[Utterance]:
         clips = []

@@ -34,6 +34,10 @@ class LmSettings:
     mix_weights: tuple[float, ...] = ()  # of each in `mix`; the main model gets the rest
     dev: Text | None = None  # fits the weights, and adds the baseline to an enriched model
 
+    domain: Text | None = (
+        None  # of the user's field: it is enriched, and its words are never pruned
+    )
+
     def __post_init__(self) -> None:
         check_order(self.order)
         if weights := self.mix_weights:

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TypedDict
+from typing import NamedTuple, TypedDict
 
 from asr import lm
 from asr.errors import InputError
 from asr.io.files import PathLike, format_suffix
-from persenrich.enrich import SpeechRecipe
+from persenrich.enrich import Recipe, SpeechRecipe
 from persenrich.experiment.corpus import Text
 from persenrich.experiment.estimation import (
     MODEL_FILE,
@@ -27,21 +27,24 @@ from persenrich.experiment.sentences import (
     enriched_sentences,
     plain_sentences,
 )
-from persenrich.experiment.shards import Corpus
+from persenrich.experiment.shards import Corpus, store_sentences
+from persenrich.experiment.spelling import is_persian
 from persenrich.experiment.stages import fingerprint
 from persenrich.experiment.trees import ShardParser
 from persenrich.experiment.workspace import Workspace
+from persenrich.syntax import ParserSettings
 
 _MODEL_SUFFIXES = (".arpa", ".lm", ".npz", ".bin", ".binary", ".klm", ".trie")
 
 
-@dataclass(frozen=True)
-class TrainingText:
+class TrainingText(NamedTuple):
     """What a model is made from, read and checked, so that a fault is found before long work."""
 
     corpus: Corpus | None
     mix: list[Corpus | Path]
     dev: list[str]
+    domain: Corpus | None
+    heard: Corpus | None = None  # what a first pass made of the user's recordings
 
     @classmethod
     def read(cls, space: Workspace, corpus: Text | None, settings: LmSettings) -> "TrainingText":
@@ -50,11 +53,13 @@ class TrainingText:
         elif corpus is None:
             raise InputError("give corpus=FILE to build the LM from, or use lm=none or lm=external")
         is_parsed = not isinstance(settings.recipe, Baseline | External)
+        domain = settings.domain
         with_trees = is_parsed and settings.parser.name == "given"
         return cls(
             Corpus.store(space, corpus, is_parsed, with_trees) if corpus else None,
             [_model_file(text) or Corpus.store(space, text) for text in settings.mix],
             settings.dev.sentences() if settings.dev else [],
+            Corpus.store(space, domain, bool(_domain_recipe(settings))) if domain else None,
         )
 
 
@@ -93,8 +98,7 @@ class LanguageModel:
         else:
             entry = store_model(space, blueprint)
             path, key = entry / MODEL_FILE, entry.key
-        training = replace(corpus, dev=blueprint.dev)  # Dev text is idle if nothing is mixed.
-        return cls(path, key, _summary(path, blueprint.parts[0]), settings, training, space)
+        return cls(path, key, _summary(path, blueprint.parts[0]), settings, corpus, space)
 
     def __fspath__(self) -> str:
         return str(self.path)
@@ -106,6 +110,13 @@ class LanguageModel:
     def baseline(self) -> "LanguageModel":
         """Build the model to compare this one with: the same in all but the recipe."""
         return self.of(self.training, replace(self.settings, recipe=Baseline()), self.workspace)
+
+    def adapted(self, heard: list[str]) -> "LanguageModel":
+        """Build this model again, with a recogniser's transcripts as more text of the domain."""
+        if not heard:
+            raise InputError("no words were recognised in adapt=; give recordings of speech")
+        training = self.training._replace(heard=store_sentences(self.workspace, heard, "adapt="))
+        return self.of(training, self.settings, self.workspace)
 
     def build(self) -> lm.NgramModel:
         """The model's n-grams, in memory."""
@@ -119,20 +130,18 @@ class LanguageModel:
         return [lm.Perplexity(**each) for each in measure_perplexities(self.workspace, self, texts)]
 
     def overlap(self, texts: Sequence[list[str]]) -> Sequence[float | None]:
-        """The percentage of each text's sentences that are in the corpus, `mix` or `dev`."""
-        space, training = self.workspace, self.training
-        own = None if isinstance(self.settings.recipe, External) else training.corpus
-        seen = [plain_sentences(space, c) for c in (own, *training.mix) if isinstance(c, Corpus)]
-        return (
-            measure_overlap(space, seen, training.dev, texts)
-            if seen or training.dev
-            else [None] * len(texts)
-        )
+        """The percentage of each text's sentences that are in the text it was given."""
+        space, (corpus, mix, dev, domain, heard) = self.workspace, self.training
+        own = None if isinstance(self.settings.recipe, External) else corpus
+        seen = [plain_sentences(space, c) for c in (own, *mix, domain) if isinstance(c, Corpus)]
+        if not (mix or domain or heard or isinstance(self.settings.recipe, SpeechRecipe)):
+            dev = []  # It has nothing to weigh.
+        return measure_overlap(space, seen, dev, texts) if seen or dev else [None] * len(texts)
 
 
 def build_unstored(space: Workspace, corpus: Text | None, settings: LmSettings) -> lm.NgramModel:
     """The model of `LanguageModel.of`, for a user who keeps it elsewhere."""
-    is_plain = isinstance(settings.recipe, Baseline) and not settings.mix
+    is_plain = isinstance(settings.recipe, Baseline) and not (settings.mix or settings.domain)
     if corpus and is_plain and corpus.normalized and corpus.is_bare_lines():
         parts = [Part("", Sentences(corpus, None))]  # With no stage to run, it needs no copy.
         return estimate_model(space, _shaped(parts, settings, []))
@@ -158,8 +167,29 @@ def _blueprint(space: Workspace, training: TrainingText, settings: LmSettings) -
         if isinstance(other, Path):
             parts.append(Part(other.name, other))
         else:
-            parts.append(Part(other.text.files()[0].name, plain_sentences(space, other)))
+            plain = plain_sentences(space, other)
+            parts.append(Part(other.text.files()[0].name, plain, None, plain))
+    for name, text in (("domain", training.domain), ("adapt", training.heard)):
+        if text:
+            parts.append(_domain_part(space, name, text, settings))
     return _shaped(parts, settings, training.dev if parts[1:] else [])
+
+
+def _domain_part(space: Workspace, name: str, text: Corpus, settings: LmSettings) -> Part:
+    source = plain = plain_sentences(space, text)
+    if recipe := _domain_recipe(settings):
+        parser = ParserSettings() if settings.parser.name == "given" else settings.parser
+        enrichment = Enrichment(recipe, ShardParser.of(parser), settings.seed)
+        source = enriched_sentences(space, text, enrichment)
+    return Part(name, source, recipe, plain, is_domain=True)
+
+
+def _domain_recipe(settings: LmSettings) -> Recipe | None:
+    """The main model's; beside an external one, the default if that model is Persian."""
+    if isinstance(recipe := settings.recipe, External):
+        words = lm.read_words(recipe.path)
+        return SpeechRecipe() if 2 * sum(map(is_persian, words)) > len(words) else None
+    return None if isinstance(recipe, Baseline) else recipe
 
 
 def _shaped(parts: list[Part], settings: LmSettings, dev: list[str]) -> Blueprint:

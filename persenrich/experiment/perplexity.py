@@ -39,6 +39,6 @@ def measure_overlap(
 ) -> list[float]:
     """The percentage of each text's sentences that are in `corpora` or `dev`, word for word."""
     unseen = {sentence for text in texts for sentence in text}.difference(dev)
-    for shard in (shard for corpus in corpora for shard in corpus.load()):
-        unseen.difference_update(sentence for sentence, _ in shard.variants())
+    for corpus in corpora:
+        unseen.difference_update(corpus.lines())
     return [100 * sum(sentence not in unseen for sentence in text) / len(text) for text in texts]

@@ -8,7 +8,7 @@ from asr.data import Utterance
 from asr.errors import InputError, require_kenlm
 from persenrich.experiment.corpus import Paths, as_sources
 from persenrich.experiment.evaluation import Evaluation
-from persenrich.experiment.keys import LmKeys, SpeechKeys
+from persenrich.experiment.keys import Keys
 from persenrich.experiment.models import LanguageModel, TrainingText
 from persenrich.experiment.names import short_names
 from persenrich.experiment.options import acoustic_model
@@ -18,7 +18,7 @@ from persenrich.experiment.transcripts import Transcription
 
 
 def prepare(
-    keys: LmKeys, speech: Mapping[str, Sequence[Utterance]] | None = None
+    keys: Keys, speech: Mapping[str, Sequence[Utterance]] | None = None
 ) -> tuple[LanguageModel | None, Recognizer | None]:
     """Text to a language model, and audio to log-probabilities.
 
@@ -27,22 +27,31 @@ def prepare(
     space, settings = keys.workspace(), keys.lm_settings()
     training = TrainingText.read(space, keys.corpus_text(), settings) if settings else None
     recognizer = None
-    if speech is not None and isinstance(keys, SpeechKeys):
+    if speech is not None or (keys.adapt and settings):
         dev, decoding = keys.clips(keys.speech_dev), keys.speech_settings()
         if settings and decoding.decoder.engine == "pyctcdecode":
             require_kenlm("choose the fast decoder (decoder=fast)")
-        recognizer = Recognizer(acoustic_model(keys.acoustic), speech, dev, decoding, space)
+        acoustic, adapt = acoustic_model(keys.acoustic), keys.clips(keys.adapt, need_text=False)
+        recognizer = Recognizer(acoustic, speech or {}, dev, decoding, space, adapt)
     return LanguageModel.of(training, settings, space) if training else None, recognizer
 
 
-def compare(keys: SpeechKeys, name: str, text: Paths, speech: Paths) -> list[SystemResult]:
+def build(keys: Keys) -> LanguageModel:
+    if keys.lm_settings() is None:
+        raise InputError("lm=none is no model; choose baseline, paper, enriched or external")
+    model, recognizer = prepare(keys)
+    assert model
+    return recognizer.fitted(model)[0] if recognizer else model
+
+
+def compare(keys: Keys, name: str, text: Paths, speech: Paths) -> list[SystemResult]:
     """Greedy decoding, the baseline and the model called `name`, on test text and test speech."""
     texts, manifests = as_sources(text), as_sources(speech)
     if not (texts or manifests):
         raise InputError("there is nothing to measure; give text=FILE, speech=MANIFEST or both")
     if shared := set(texts).intersection(manifests):
         raise InputError(f"{shared.pop()}: speech= gives its perplexity too; leave it out of text=")
-    if keys.speech_dev and not manifests:
+    if keys.speech_dev and not (manifests or keys.adapt):
         raise InputError("speech_dev= only tunes the decoder; give speech=MANIFEST to test on")
     if keys.lm_settings() is None and keys.corpus:
         name, keys = BASELINE, replace(keys, lm=BASELINE)
@@ -58,13 +67,13 @@ def compare(keys: SpeechKeys, name: str, text: Paths, speech: Paths) -> list[Sys
     return [replace(result, provenance=heard) for result in results]
 
 
-def transcribe(keys: SpeechKeys, clips: list[Utterance]) -> Iterator[Transcription]:
+def transcribe(keys: Keys, clips: list[Utterance]) -> Iterator[Transcription]:
     if not clips:
         raise InputError("give audio=FILE, a folder or a manifest")
     clips = _told_apart(clips)
     model, recognizer = prepare(keys, {"audio": clips})
     assert recognizer
-    search, _ = recognizer.tuned(model)
+    search = recognizer.fitted(model)[1] if model else recognizer.tuned(None)[0]
     lists = recognizer.sets["audio"].decode(recognizer.workspace, search.decoder(), keys.nbest)
     return (
         Transcription.of(clip, found, recognizer.frame_seconds, recognizer.half_space)

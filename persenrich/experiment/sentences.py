@@ -45,6 +45,9 @@ class Sentences:
         if not words:
             raise self.text.no_words()
 
+    def lines(self) -> Iterator[str]:
+        return (line for shard in self.load() for line, _ in shard.variants())
+
     def rule_counts(self) -> dict[str, int]:
         """The variants that each rule had a part in."""
         counts: Counter[str] = Counter()

@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
+from asr.parallel import in_shards
 from asr.runtime.progress import track
-from persenrich.experiment.corpus import Shard, Text
+from persenrich.experiment.corpus import SHARD_CHARS, Shard, Text
 from persenrich.experiment.stages import Entry, stores_files
 from persenrich.experiment.workspace import Workspace
 
@@ -42,6 +43,13 @@ class Corpus:
         trees = _store_all(space, text.tree_shards()) if with_trees else []
         is_spent = with_trees and text.is_stream()
         return cls(text, [] if is_spent else _store_all(space, text.shards(persian)), trees)
+
+
+def store_sentences(space: Workspace, sentences: list[str], name: str) -> Corpus:
+    """Text that is in no file. `name` is for messages."""
+    groups = in_shards(sentences, len, SHARD_CHARS)
+    shards = (Shard("\n".join(each), [], sum(len(s.split()) for s in each)) for each in groups)
+    return Corpus(Text(name), _store_all(space, shards), [])
 
 
 def _store_all(space: Workspace, shards: Iterable[Shard]) -> list[StoredShard]:

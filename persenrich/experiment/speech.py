@@ -9,14 +9,23 @@ from asr.acoustic import AcousticModel
 from asr.data import Utterance
 from asr.decode import DecoderSettings, Weights
 from asr.errors import InputError
-from persenrich.experiment.decoding import Search, SpeechSet, Tuned, judge_half_space, tune
+from persenrich.experiment.decoding import (
+    Search,
+    SpeechSet,
+    Tuned,
+    first_pass,
+    judge_half_space,
+    tune,
+)
 from persenrich.experiment.model_files import ModelFile
+from persenrich.experiment.models import LanguageModel
 from persenrich.experiment.spelling import HALF_SPACES, standard_labels
 from persenrich.experiment.workspace import Workspace
 
 COMPACT_MODEL = Path(__file__).parents[1] / "data" / "compact.safetensors"
 
 _CLIPS_TO_JUDGE_SPELLING = 500
+_PAUSE_SECONDS = 1.5  # A longer one ends a sentence.
 
 
 @dataclass(frozen=True)
@@ -41,26 +50,39 @@ class Recognizer:
         dev: Sequence[Utterance] = (),
         settings: SpeechSettings | None = None,
         workspace: Workspace | None = None,
+        adapt: Sequence[Utterance] = (),
     ) -> None:
         self.settings, self.workspace = settings or SpeechSettings(), workspace or Workspace()
         self.labels = standard_labels(acoustic.labels)
         self.frame_seconds = acoustic.frame_seconds
-        groups = [*sets.values(), dev]
+        groups = [*sets.values(), dev, [replace(clip, text=None) for clip in adapt]]
         clips = [clip for group in groups for clip in group]
         keys = [key for group in groups for key in acoustic.keys(group)]
         ends = [0, *accumulate(map(len, groups))]
-        _refuse_tuning_on_tests(clips, keys, first_dev=ends[-2])
+        _refuse_tuning_on_tests(clips[: ends[-2]], keys[: ends[-2]], first_dev=ends[-3])
         # One call, so that every clip is checked before long work.
         emissions = acoustic.emissions_for(clips, self.workspace.cache.root / "emissions")
         every = SpeechSet("", clips, emissions, keys)
         self.sets = {
             name: every.part(name, *span) for name, span in zip(sets, pairwise(ends), strict=False)
         }
-        self.dev = every.part("dev", *ends[-2:]) if dev else None
+        self.dev = every.part("dev", *ends[-3:-1]) if dev else None
+        self.adapt = every.part("adapt", *ends[-2:]) if adapt else None
         self.half_space = self.settings.half_space
         if self.half_space == "auto":
             sample = every.part("", 0, _CLIPS_TO_JUDGE_SPELLING)
             self.half_space = judge_half_space(self.workspace, self.labels, sample)
+
+    def fitted(self, model: LanguageModel) -> tuple[LanguageModel, Search, Tuned]:
+        """`model` adapted to the `adapt` clips, if there are any, and how to decode with it.
+
+        The weights are tuned first, since the dev clips may be among those that it adapts to.
+        """
+        search, tuned = self.tuned(model)
+        if self.adapt:
+            pause = round(_PAUSE_SECONDS / self.frame_seconds)
+            model = model.adapted(first_pass(self.workspace, search, self.adapt, pause))
+        return model, replace(search, model=model), tuned
 
     def tuned(self, model: ModelFile | None) -> tuple[Search, Tuned]:
         """How to decode with `model`: with the weights given, and the rest tuned or else default.

@@ -6,7 +6,7 @@ from omegaconf import MISSING
 from asr.decode import export_decoder
 from asr.errors import InputError, require_kenlm
 from persenrich.cli.configure import Job
-from persenrich.experiment.keys import SpeechKeys
+from persenrich.experiment.keys import Keys
 from persenrich.experiment.pipeline import prepare
 
 WRITES_FOLDER = True
@@ -15,7 +15,7 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass
-class Config(SpeechKeys):
+class Config(Keys):
     out: str = MISSING
 
 
@@ -26,7 +26,7 @@ def run(job: Job[Config]) -> None:
     require_kenlm("write an ARPA file with persenrich build")
     model, recognizer = prepare(config, speech={})
     assert model and recognizer
-    search, _ = recognizer.tuned(model)
+    model, search, _ = recognizer.fitted(model)
     export_decoder(
         config.out,
         search.labels,

@@ -11,30 +11,26 @@ from persenrich.cli.launch import Outcome
 from persenrich.cli.outcomes import pack, unpack
 from persenrich.experiment.corpus import Paths, as_sources
 from persenrich.experiment.evaluation import Evaluation
-from persenrich.experiment.keys import LmKeys
+from persenrich.experiment.keys import Keys
 from persenrich.experiment.names import short_names
-from persenrich.experiment.pipeline import prepare
+from persenrich.experiment.pipeline import build
 from persenrich.experiment.report import tabulate
 from persenrich.experiment.report.tables import PERPLEXITY_COLUMNS, display_table, results_csv
 from persenrich.experiment.terminal import print_table
 
 
 @dataclass
-class Config(LmKeys):
+class Config(Keys):
     text: Paths = MISSING
     out: str | None = None
 
 
 def run(job: Job[Config]) -> list[dict[str, Any]]:
     config = job.config
-    if config.lm_settings() is None:
-        raise InputError("lm=none has no perplexity; choose baseline, paper, enriched or external")
     if not (names := short_names(as_sources(config.text))):
         raise InputError("give text=FILE to measure perplexity on")
     texts = {name: config.other_text(source).sentences() for name, source in names.items()}
-    model, _ = prepare(config)
-    assert model
-    return pack([Evaluation(texts).measure(job.choices["lm"], model)], origin={})
+    return pack([Evaluation(texts).measure(job.choices["lm"], build(config))], origin={})
 
 
 def finish(outcomes: list[Outcome]) -> None:

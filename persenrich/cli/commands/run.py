@@ -10,17 +10,17 @@ from persenrich.cli.launch import Outcome
 from persenrich.cli.outcomes import pack, provenance, unpack
 from persenrich.cli.show import publish
 from persenrich.experiment.corpus import Paths, as_sources
-from persenrich.experiment.keys import SpeechKeys
+from persenrich.experiment.keys import Keys
 from persenrich.experiment.pipeline import compare
 
 WRITES_FOLDER = True
 
-_DATA_KEYS = ("corpus", "text", "speech", "speech_dev", "dev", "mix")
+_DATA_KEYS = ("corpus", "text", "speech", "speech_dev", "dev", "mix", "domain", "adapt")
 _DEMO = Path(__file__).parents[2] / "data" / "demo"
 
 
 @dataclass
-class Config(SpeechKeys):
+class Config(Keys):
     text: Paths = None
     speech: Paths = None
     out: str | None = None

@@ -4,13 +4,13 @@ from omegaconf import MISSING
 
 from persenrich.cli.configure import Job
 from persenrich.experiment.corpus import Paths
-from persenrich.experiment.keys import SpeechKeys
+from persenrich.experiment.keys import Keys
 from persenrich.experiment.pipeline import transcribe
 from persenrich.experiment.transcripts import check_output, write_transcriptions
 
 
 @dataclass
-class Config(SpeechKeys):
+class Config(Keys):
     audio: Paths = MISSING
     out: str = MISSING
     word_times: bool = MISSING

@@ -39,7 +39,7 @@ def caveats(systems: Sequence[SystemResult]) -> list[str]:
     for system in systems:
         notes += [
             f"{each.overlap:.1f}% of the sentences of {each.test_set} are also in the corpus, "
-            "or in text given as mix= or dev=."
+            "or in text given as mix=, domain= or dev=."
             for each in system.measurements
             if each.overlap and each.overlap >= _NOTABLE_OVERLAP
         ]

@@ -9,7 +9,7 @@ import yaml
 
 import persenrich
 from asr import InputError
-from persenrich.experiment.keys import SpeechKeys
+from persenrich.experiment.keys import Keys
 from persenrich.experiment.options import NAMED
 
 SAVED = "acoustic=emissions acoustic.path=emissions"
@@ -57,7 +57,7 @@ def test_defaults_and_named_options_are_those_of_the_command_line(cli):
         return json.loads(json.dumps(value))
 
     config = shown()
-    for each in fields(SpeechKeys):
+    for each in fields(Keys):
         default = vars(NAMED[each.name][each.default]) if each.name in NAMED else each.default
         assert config[each.name] == plain(default), each.name
     for group, options in NAMED.items():
