@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path, PurePosixPath
 
@@ -114,8 +115,8 @@ class SavedEmissions(AcousticModel):
             else:
                 files.append(file)
         refuse_clips(faults)
-        stretches = ((each.audio, each.offset, each.duration) for each in utterances)
-        _refuse_shared(file for file, _ in set(zip(files, stretches, strict=True)))
+        clips = (replace(each, text=None, speaker=None) for each in utterances)
+        _refuse_shared(file for file, _ in set(zip(files, clips, strict=True)))
         return files
 
 
