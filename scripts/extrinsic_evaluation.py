@@ -5,27 +5,21 @@ python scripts/extrinsic_evaluation.py CORPUS TEST_MANIFEST DEV_MANIFEST ACOUSTI
 
 import sys
 
-from asr import load_acoustic
-from asr.data import read_manifest
-from asr.decode import DecoderSettings
-from persenrich.experiment.evaluation import Evaluation
-from persenrich.experiment.models import LanguageModel, LmSettings
-from persenrich.experiment.report import verdicts, write_report
-from persenrich.experiment.speech import Recognizer, SpeechSettings
+import persenrich
+from persenrich.experiment.report import verdicts
+from persenrich.experiment.results import load_results
+
+OUT = "out/extrinsic"
 
 
 def main(corpus: str, test: str, dev: str, acoustic: str) -> None:
-    recognizer = Recognizer(
-        load_acoustic(acoustic),
-        {"test": read_manifest(test, need_text=True)},
-        dev=read_manifest(dev, need_text=True),  # Each LM's weights are tuned on this.
-        settings=SpeechSettings(DecoderSettings(engine="fast")),
+    # Each LM's decoder weights are tuned on `dev`.
+    rows = persenrich.compare(
+        corpus, speech=test, speech_dev=dev, acoustic=acoustic, decoder="fast", out=OUT
     )
-    model = LanguageModel.of(corpus, LmSettings(order=3))
-    systems = Evaluation(recognizer=recognizer).compare("enriched", model)
-    for row in write_report(systems, "out/extrinsic"):
+    for row in rows:
         print(f"{row.system:<16} WER {row.wer:5.1f}  CER {row.cer:5.1f}")
-    print(*verdicts(systems))
+    print(*verdicts(load_results(OUT)))
 
 
 if __name__ == "__main__":

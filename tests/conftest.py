@@ -1,3 +1,4 @@
+import os
 import re
 from importlib.util import find_spec
 from pathlib import Path
@@ -8,7 +9,8 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
-SHARED_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+_BESIDE_THE_CHECKOUT = Path(__file__).resolve().parents[2] / "shared" / "data"
+SHARED_DATA = Path(os.environ.get("PERSENRICH_DATA", _BESIDE_THE_CHECKOUT)).absolute()
 
 # A test gets the mark if it uses one of these fixtures, at any remove.
 MARKED_FIXTURES = {
@@ -64,7 +66,7 @@ def _skipped_if_lacking(node, report):
 @pytest.fixture(scope="session")
 def shared_data():
     if not SHARED_DATA.is_dir():
-        pytest.skip("the public corpora are not in ../shared/data")
+        pytest.skip("the public corpora are absent; see docs/data.md")
     return SHARED_DATA
 
 

@@ -1,7 +1,7 @@
 """Time every command, its API call and its peer, as whole processes, with peak memory.
 
-    python scripts/benchmarks/commands.py ../shared/data [--sizes small usual] [--only score]
-    python scripts/benchmarks/commands.py ../shared/data --sweep
+    python scripts/benchmarks/commands.py DATA [--sizes small usual] [--only score]
+    python scripts/benchmarks/commands.py DATA --sweep
 
 Each starts with an empty stage cache and compiled kernels. Decoding reads the compact model's
 saved output, which is computed once, in the usual cache. lmplz needs scripts/build_kenlm.
@@ -57,7 +57,6 @@ class Case(NamedTuple):
     peer: str = ""
 
 
-MODELS = "from persenrich.experiment.models import *; from asr.lm import write_model; "
 CLIPS = "import asr; from asr.data import read_manifest; "
 DECODE = (
     CLIPS + "from persenrich.experiment.spelling import joined; "
@@ -102,7 +101,7 @@ CASES = {
     ),
     "build enriched": Case(
         "build corpus=text.txt out=result",
-        MODELS + "write_model(LanguageModel.of('text.txt').build(), 'result')",
+        "import persenrich; persenrich.build('text.txt', 'result')",
     ),
     "perplexity": Case(
         f"perplexity {ARPA} text=test.txt normalized=true",
@@ -145,11 +144,8 @@ CASES = {
     ),
     "run": Case(
         RUN,
-        MODELS + CLIPS + "from persenrich.experiment import evaluation, report, speech; "
-        "m = asr.load_acoustic('emissions'); "
-        "r = speech.Recognizer(m, {'s': read_manifest('speech.jsonl')}); "
-        "e = evaluation.Evaluation({'t': Text('test.txt').sentences()}, r); "
-        "report.write_report(e.compare('enriched', LanguageModel.of('text.txt')), 'result')",
+        "import persenrich; persenrich.compare('text.txt', text='test.txt', speech='speech.jsonl', "
+        "acoustic='emissions', out='result')",
     ),
     "report": Case(
         "report results=run out=result",

@@ -1,6 +1,6 @@
 """Time an enriched build from raw text and an empty cache, beside lmplz on the plain corpus.
 
-python scripts/benchmarks/enrichment.py ../shared/data/text/news.txt.gz
+python scripts/benchmarks/enrichment.py DATA/text/news.txt.gz
 """
 
 import argparse

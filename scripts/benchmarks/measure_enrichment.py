@@ -1,6 +1,6 @@
 """Comparable perplexity of enriched models over their baselines, under each condition.
 
-python scripts/benchmarks/measure_enrichment.py ../shared/data conditions ablation news
+python scripts/benchmarks/measure_enrichment.py DATA conditions ablation news
 """
 
 import argparse

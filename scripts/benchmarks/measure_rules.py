@@ -1,6 +1,6 @@
 """The enrichment rules beside real informal text: word order, word forms, and a sample to read.
 
-python scripts/benchmarks/measure_rules.py ../shared/data order forms sample
+python scripts/benchmarks/measure_rules.py DATA order forms sample
 """
 
 import argparse

@@ -1,6 +1,6 @@
 """The shipped parser's accuracy and speed, beside UDPipe 1 and Stanza's architecture.
 
-    python scripts/benchmarks/syntax.py accuracy speed [--data ../shared/data] [--work FOLDER]
+    python scripts/benchmarks/syntax.py accuracy speed --data DATA [--work FOLDER]
     python scripts/benchmarks/syntax.py peers    # once, to train them; needs ufal.udpipe and stanza
 
 Peers that have been trained into the work folder join both tables.
@@ -184,7 +184,7 @@ def speed(data: Path, work: Path, parse: Parse) -> None:
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     options.add_argument("jobs", nargs="+", choices=["peers", "accuracy", "speed"])
-    options.add_argument("--data", type=Path, default=Path("../shared/data"))
+    options.add_argument("--data", type=Path, required=True, help="see docs/data.md")
     options.add_argument("--work", type=Path, default=Path(tempfile.gettempdir(), "syntax-peers"))
     options.add_argument("--model", help="a model from `train syntax`, in place of the shipped one")
     options.add_argument("--udpipe-iterations", type=int, default=2)

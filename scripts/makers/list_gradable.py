@@ -1,6 +1,6 @@
 """Write persenrich/text/data/gradable.tsv, the adjectives that a joined تر may be cut from.
 
-python scripts/makers/list_gradable.py ../shared/data
+python scripts/makers/list_gradable.py DATA
 """
 
 import re

@@ -1,6 +1,6 @@
 """Tables 2 and 4 and Figure 4 of Motavallian and Komeily (2023), on public data.
 
-python scripts/reproductions/enrichment.py ../shared/data --figure docs/images/paper-figure-4.svg
+python scripts/reproductions/enrichment.py DATA --figure docs/images/paper-figure-4.svg
 """
 
 import argparse

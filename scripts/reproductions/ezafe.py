@@ -158,7 +158,7 @@ def learning_curve(derived: Split, predicted: Split, figure: Path | None) -> Non
 
 def main() -> None:
     options = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    options.add_argument("--data", type=Path, default=Path("../shared/data"))
+    options.add_argument("--data", type=Path, required=True, help="see docs/data.md")
     options.add_argument("--figure", type=Path, help="where to draw the learning curve")
     args = options.parse_args()
     train, test = (

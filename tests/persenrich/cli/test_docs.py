@@ -9,7 +9,13 @@ from pathlib import Path
 
 import pytest
 
+from asr import load_acoustic
+from asr.data import read_manifest
+from asr.decode import DecoderSettings
+from persenrich.experiment.evaluation import Evaluation
+from persenrich.experiment.models import LanguageModel, LmSettings
 from persenrich.experiment.report import Row
+from persenrich.experiment.speech import Recognizer, SpeechSettings
 
 ROOT = Path(__file__).parents[3]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -67,3 +73,25 @@ def test_the_script_to_copy_runs(cli, speech, capsys):
     script = runpy.run_path(str(ROOT / "scripts" / "extrinsic_evaluation.py"))
     script["main"]("formal.txt", "test.jsonl", "dev.jsonl", "emissions")
     assert "enriched 3-gram has the lowest WER" in capsys.readouterr().out
+
+
+def test_the_reference_is_what_the_source_gives():
+    reference = runpy.run_path(str(ROOT / "scripts" / "makers" / "api_reference.py"))["reference"]
+    assert reference() == (ROOT / "docs" / "reference.md").read_text("utf-8"), (
+        "run scripts/makers/api_reference.py"
+    )
+
+
+def test_systems_compared_through_the_experiment_records(cli, speech):
+    speech()
+    recognizer = Recognizer(
+        load_acoustic("emissions"),
+        {"test": read_manifest("test.jsonl", need_text=True)},
+        dev=read_manifest("dev.jsonl", need_text=True),
+        settings=SpeechSettings(DecoderSettings(engine="fast")),
+    )
+    model = LanguageModel.of("formal.txt", LmSettings(order=3))
+    greedy, baseline, enriched = Evaluation(recognizer=recognizer).compare("enriched", model)
+    assert enriched.baseline == baseline.key
+    assert enriched.on("test").score.wer < greedy.on("test").score.wer
+    assert list(model.baseline().build().counts) == baseline.ngrams
