@@ -26,7 +26,9 @@ PUBLIC = {
         "SpeechRecipe PaperRecipe enrich Variant explain encode_variants estimate_recipe"
     ),
     "persenrich.experiment.corpus": "Text.sentences",
-    "persenrich.experiment.models": "LanguageModel.of.baseline.build.perplexity.perplexities LmSettings",
+    "persenrich.experiment.models": (
+        "LanguageModel.of.baseline.build.perplexity.perplexities LmSettings"
+    ),
     "persenrich.experiment.enriched_corpus": "write_enriched",
     "persenrich.experiment.speech": "Recognizer SpeechSettings",
     "persenrich.experiment.spelling": "joined",
@@ -47,8 +49,10 @@ PUBLIC = {
         "load_acoustic AcousticSettings AcousticModel.emissions.emissions_for save_emissions "
         "train_acoustic TrainingSettings"
     ),
-    "asr.decode": "build_decoder DecoderSettings Decoder.decode.nbest.decode_batch Hypothesis.score "
-    "tune_weights export_decoder",
+    "asr.decode": (
+        "build_decoder DecoderSettings Decoder.decode.nbest.decode_batch Hypothesis.score "
+        "tune_weights export_decoder"
+    ),
     "asr.score": (
         "read_references read_hypotheses match_by_id Scorer.score.wer.oracle_wer "
         "Score.wer.cer.strict_wer.by_speaker.confusions wer_interval compare Comparison"

@@ -1,10 +1,14 @@
+from pathlib import Path
+
 import pytest
 
+import persenrich
 from asr.lm import encode_sentences, estimate, estimation, measure_perplexity
 from asr.parallel import SERIAL
 from persenrich.enrich import SpeechRecipe, encode_variants, enrich, estimate_recipe
 from persenrich.enrich.word_forms import spoken_word_forms
-from persenrich.text import ZWNJ, lm_sentences, read_corpus
+from persenrich.syntax import load_parser
+from persenrich.text import ZWNJ, lm_sentences, read_corpus, tokenize
 
 
 @pytest.fixture(scope="module")
@@ -21,6 +25,20 @@ def test_enrichment_halves_perplexity_on_subtitles_within_the_size_limit(models,
     baseline, enriched = (measure_perplexity(model, text).perplexity for model in models)
     assert enriched < baseline / 2
     assert models[1].size <= 2.5 * models[0].size
+
+
+def test_enrichment_helps_on_speech_without_any_outside_data():
+    """The test sentences share no sentence with the corpus, and say its words as people do."""
+    demo = Path(persenrich.__file__).parent / "data" / "demo"
+    written = [tokens for line in read_corpus(demo / "formal.txt") for tokens in tokenize(line)]
+    sentences = list(enrich(load_parser().parse(written), SpeechRecipe()))
+    baseline = estimate(encode_sentences(variants[0].text for variants in sentences), 3)
+    enriched = estimate_recipe(lambda: [encode_variants(sentences)], 3, SpeechRecipe())
+    said = [s for line in read_corpus(demo / "spoken.txt") for s in lm_sentences(line)]
+    assert not set(said) & {variants[0].text for variants in sentences}
+    before, after = (measure_perplexity(model, said) for model in (baseline, enriched))
+    assert after.perplexity < before.perplexity / 3
+    assert after.unknown_rate < before.unknown_rate / 2
 
 
 def test_word_forms_inflect_the_corpus_words_and_no_others():
