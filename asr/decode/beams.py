@@ -1,9 +1,10 @@
-"""A hypothesis in the fast search, and how it is scored as it grows."""
+"""A hypothesis, and how it is scored as it grows. Both engines score with these kernels."""
 
 import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from asr.decode.lexicon import OUTSIDE, ROOT, Lexicon, follow
 from asr.decode.settings import RAREST_AFTER_GAP, TYPICAL_WORD_LENGTH
@@ -47,6 +48,7 @@ class Rules(NamedTuple):
     word_bonus: float
     letter_bonus: float
     unknown_offset: float
+    unknown_log_prob: float  # The unigram of `<unk>`.
     hotword_weight: float
     forget: np.uint64  # Multiplying by this as often as the model has context words gives 0.
     width: int
@@ -96,9 +98,15 @@ def _length_bonus(beam: np.void, rules: Rules) -> float:
 
 @bare_kernel
 def promise(beam: np.void, lexicon: Lexicon, rules: Rules) -> float:
+    score = log_promise(beam, lexicon, rules)
+    return factor(score) if score != 0 else 1.0
+
+
+@bare_kernel
+def log_promise(beam: np.void, lexicon: Lexicon, rules: Rules) -> float:
     """What an unfinished word counts for, until the language model can score it."""
     if beam["length"] == 0:
-        return 1.0
+        return 0.0
     known = beam["node"] != OUTSIDE
     score = rules.hotword_weight * lexicon.nodes[beam["node"]]["hotword"] if known else 0.0
     if not rules.flat_penalty:
@@ -111,7 +119,26 @@ def promise(beam: np.void, lexicon: Lexicon, rules: Rules) -> float:
             score = rules.unknown_offset * max(1.0, beam["length"] / TYPICAL_WORD_LENGTH)
         if beam["has_gap"]:
             score += rules.lm_weight * beam["advance"] + (0.0 if known else rules.unknown_offset)
-    return factor(score) if score != 0 else 1.0
+    return score
+
+
+@bare_kernel
+def own_score(beam: np.void, lexicon: Lexicon, rules: Rules) -> tuple[float, int]:
+    """What the word as it stands scores besides its n-gram, and its id in the language model."""
+    word, is_hot, log_prob = UNKNOWN, False, 0.0
+    if beam["node"] != OUTSIDE:
+        node = lexicon.nodes[beam["node"]]
+        word, is_hot = node["word"], node["hotword"] == 1
+    if word == UNKNOWN:
+        log_prob = rules.unknown_offset
+        if not rules.flat_penalty:
+            # The spelling model takes the place of the unigram; the context's backoffs stay.
+            ending = lexicon.spelling.log_prob[beam["context"] * lexicon.spelling.size + BOUNDARY]
+            log_prob += beam["spelled"] + ending - rules.unknown_log_prob
+        elif beam["has_gap"] and not is_hot:  # It will be written as two words.
+            log_prob += rules.unknown_offset + rules.unknown_log_prob
+    bonus = _length_bonus(beam, rules) + (rules.hotword_weight if is_hot else 0.0)
+    return bonus + rules.lm_weight * log_prob, word
 
 
 @bare_kernel
@@ -119,21 +146,30 @@ def word_score(
     beam: np.void, lexicon: Lexicon, table: NgramTable, rules: Rules
 ) -> tuple[float, int]:
     """The weighted score of the unfinished word as it stands, and the model's state after it."""
-    word, is_hot = UNKNOWN, False
-    if beam["node"] != OUTSIDE:
-        node = lexicon.nodes[beam["node"]]
-        word, is_hot = node["word"], node["hotword"] == 1
-    score = _length_bonus(beam, rules) + (rules.hotword_weight if is_hot else 0.0)
+    score, word = own_score(beam, lexicon, rules)
     log_prob, state = advance(table, beam["state"], word)
-    if word == UNKNOWN:
-        log_prob += rules.unknown_offset
-        if not rules.flat_penalty:
-            # The spelling model takes the place of the unigram; the context's backoffs stay.
-            ending = lexicon.spelling.log_prob[beam["context"] * lexicon.spelling.size + BOUNDARY]
-            log_prob += beam["spelled"] + ending - table.log_prob[UNKNOWN + 1]
-        elif beam["has_gap"] and not is_hot:  # It will be written as two words.
-            log_prob += rules.unknown_offset + table.log_prob[UNKNOWN + 1]
     return score + rules.lm_weight * log_prob, state
+
+
+@bare_kernel
+def score_spelling(
+    letters: bytes, gap: int, spare: NDArray[np.void], lexicon: Lexicon, rules: Rules
+) -> tuple[float, float, int]:
+    """`log_promise` and `own_score` of a word, for a search that keeps no beams of our kind.
+
+    `letters` has their codes as UTF-32-LE. `spare` is two beams, of which the first is empty.
+    """
+    spare[1] = spare[0]
+    beam = spare[1]
+    for at in range(0, len(letters), 4):
+        letter = letters[at] | letters[at + 1] << 8 | letters[at + 2] << 16
+        if letter == gap:
+            if follow(lexicon.nodes, beam["node"], gap) == OUTSIDE:
+                return -math.inf, -math.inf, UNKNOWN
+            cross_gap(beam, gap, lexicon)
+        add_letter(beam, letter, lexicon, rules)
+    score, word = own_score(beam, lexicon, rules)
+    return log_promise(beam, lexicon, rules), score, word
 
 
 @bare_kernel

@@ -97,7 +97,7 @@ class Decoder(ABC):
     def with_settings(self, settings: DecoderSettings) -> Self:
         """A decoder that shares this one's loaded model, and so its engine and way of scoring."""
         ours = self.settings
-        if (settings.engine, settings.flat_penalty) != (ours.engine, ours.flat_penalty):
+        if (settings.engine, settings.exact) != (ours.engine, ours.exact):
             raise InputError("a decoder cannot change its engine or `exact`; build another")
         twin = object.__new__(type(self))
         twin.__dict__ = self.__dict__ | {"settings": settings}

@@ -37,19 +37,18 @@ def export_decoder(
     """Write the alphabet, the weights and the model, whose words take the alphabet's spelling.
 
     `half_space` is what the recogniser writes for one: keep, space or join. Without it the model
-    has every spelling, and is larger.
+    has every spelling, and is larger. The weights are those of plain pyctcdecode's scoring.
     """
     if half_space not in (None, *HALF_SPACES):
         raise InputError(f"half_space={half_space} is unknown; choose {', '.join(HALF_SPACES)}")
     settings = settings or DecoderSettings()
-    if not settings.flat_penalty and set(settings.given_weights) != {None}:
-        raise InputError(
-            "these weights are for the fast engine's own scoring; tune and export with pyctcdecode"
-        )
+    has_fast_weights = settings.engine == "fast" and set(settings.given_weights) != {None}
+    if not settings.exact and (settings.letter_bonus or has_fast_weights):
+        raise InputError("these weights are not for plain pyctcdecode; tune with exact=True")
     target = Path(folder).resolve()
     if target.exists() and (not target.is_dir() or any(target.iterdir())):
         raise InputError(f"{folder}: already exists; choose a new or empty folder")
-    settings = replace(settings, engine="pyctcdecode")
+    settings = replace(settings, engine="pyctcdecode", exact=True)
     decoder = build_decoder(labels, lm, settings, respell=respell, hotwords=hotwords)
     model, words = _spelled_model(decoder, lm, half_space)
     hot = _spelled_hotwords(decoder, half_space)

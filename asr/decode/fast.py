@@ -5,39 +5,31 @@ from functools import cache
 
 import numpy as np
 
-from asr.decode.alphabet import GAP, Alphabet, Probabilities, spelling, starts_word
-from asr.decode.beams import BEAM, MAX_LOG_STEP, Rules
-from asr.decode.decoder import Decoder, Hypothesis, Sources, distinct
-from asr.decode.lexicon import build_lexicon, encode_letters
+from asr.decode.alphabet import Alphabet, Probabilities, spelling, starts_word
+from asr.decode.beams import BEAM, Rules
+from asr.decode.decoder import Hypothesis, Sources, distinct
+from asr.decode.lexicon import encode_letters
+from asr.decode.scoring import ScoringDecoder
 from asr.decode.search import TOKEN, Progress, Tokens, Workspace, search
-from asr.decode.settings import DecoderSettings, Weights
+from asr.decode.settings import DecoderSettings
 from asr.decode.trail import NO_STEP, STEP, compact, read_back
 from asr.lm import NgramModel, read_model
 from asr.lm.table import SPECIAL_WORDS, NgramTable
 from asr.parallel import Executor, LocalExecutor, ThreadExecutor
 
 _HASH_BASE = 0xD6E8FEB86659FD93
-_TINY = 1e-30  # A token of probability 0 is never tried.
 _FIRST_TRAIL_STEPS = 2**18
 _FRAMES_AT_ONCE = 5000  # So that Ctrl-C is heard during a long recording.
 
 
-class FastDecoder(Decoder):
+class FastDecoder(ScoringDecoder):
     def __init__(self, sources: Sources, settings: DecoderSettings) -> None:
         super().__init__(sources, settings)
         lm = _no_model() if sources.lm is None else sources.lm
         self.model = model = lm if isinstance(lm, NgramModel) else read_model(lm)
-        unigrams = model.table.log_prob[model.nodes(1)]
-        self._learn_words(model.words, lambda word: float(unigrams[model.word_ids[word]]))
-        vocabulary = self.vocabulary
-        twins = self.alphabet.gap_tokens if vocabulary.has_gaps else []
-        letters = sorted(self.alphabet.letters.union(GAP if twins else ""))
-        known = vocabulary.words | vocabulary.variants
-        ids = dict(zip(known, map(model.word_ids.__getitem__, known.values()), strict=True))
-        examples = 0 if settings.flat_penalty else len(vocabulary.words)
-        self._lexicon = build_lexicon(letters, ids, unigrams, list(vocabulary.hotwords), examples)
-        self._tokens = _describe(self.alphabet, twins, letters)
-        tokens = [*self.alphabet.tokens, *twins]
+        self._learn_model(model.word_ids, model.table.log_prob[model.nodes(1)], model.order)
+        self._tokens = _describe(self.alphabet, self._twins, self._letters)
+        tokens = [*self.alphabet.tokens, *self._twins]
         self._texts = [" " * starts_word(each) + spelling(each) for each in tokens]
         self._texts.append("")
         self._first_beam = first = np.zeros((), BEAM)
@@ -48,8 +40,9 @@ class FastDecoder(Decoder):
             NO_STEP,
         )
 
-    def _search(self, probabilities: Probabilities, count: int) -> list[Hypothesis]:
-        rules = self._rules(recombine=count == 1)
+    def _beam_search(
+        self, probabilities: Probabilities, rules: Rules, count: int
+    ) -> list[Hypothesis]:
         frames = len(probabilities)
         work = self._workspace(frames, rules)
         at = Progress(frame=0, row=0, alive=1, steps=0, serial=1, log_scale=0.0)
@@ -78,25 +71,6 @@ class FastDecoder(Decoder):
 
     def _suited(self, executor: Executor) -> Executor:
         return ThreadExecutor(executor.workers) if type(executor) is LocalExecutor else executor
-
-    def _rules(self, recombine: bool) -> Rules:
-        settings = self.settings
-        weights = Weights(0.0, 0.0, 0.0) if self.sources.lm is None else settings.weights
-        context_words = max(self.model.order - 1, 1)
-        return Rules(
-            flat_penalty=bool(settings.flat_penalty),
-            lm_weight=weights.alpha * math.log(10),
-            word_bonus=weights.beta,
-            letter_bonus=weights.letter_bonus,
-            unknown_offset=weights.unknown_offset,
-            hotword_weight=float(settings.hotword_weight),
-            forget=np.uint64(2 ** math.ceil(64 / context_words) % 2**64),
-            width=int(settings.beam_width),
-            beam_floor=math.exp(max(settings.beam_prune_logp, -MAX_LOG_STEP)),
-            likely_token=max(math.exp(settings.token_floor), _TINY),
-            faint_token=max(math.exp(settings.faint_token_floor), _TINY),
-            recombine=recombine,
-        )
 
     def _workspace(self, frames: int, rules: Rules) -> Workspace:
         # Probabilities sum to one, which limits how many tokens can reach the floor at once.

@@ -1,80 +1,63 @@
 """The reference engine: pyctcdecode's search over a KenLM model."""
 
 import math
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import groupby, pairwise, product
+from itertools import chain, groupby, pairwise, product
 from typing import Any
 
 import kenlm
 import numpy as np
 import pyctcdecode
+from numpy.typing import NDArray
 
 from asr.decode.alphabet import GAP, WORD_START, Probabilities, spelling, starts_word
-from asr.decode.decoder import Decoder, Hypothesis, Sources, distinct
-from asr.decode.settings import (
-    FAINTEST_GAP,
-    RAREST_AFTER_GAP,
-    TYPICAL_WORD_LENGTH,
-    DecoderSettings,
-    Weights,
-)
+from asr.decode.beams import BEAM, Rules, score_spelling
+from asr.decode.decoder import Hypothesis, Sources, distinct
+from asr.decode.hearing import mark_tried
+from asr.decode.scoring import ScoringDecoder
+from asr.decode.settings import FAINTEST_GAP, DecoderSettings
 from asr.errors import InputError
 from asr.lm import NgramModel, load_kenlm, read_words
+from asr.lm.table import SPECIAL_WORDS
 
 # pyctcdecode keeps and rereads every text that it has tried, so its time and memory grow with the
 # square of the length. A long recording is decoded in parts, which pass on the model's state.
 _MOST_FRAMES_WHOLE = 3000
 _SHORTEST_PART = 400
 _CUTS_TRIED = 30
-_LAST_LETTER = chr(0x10FFFF)
+_FAINTEST_LOGP = -34.0  # pyctcdecode raises all probabilities to 1e-15, which is just below.
 
 
-class ReferenceDecoder(Decoder):
+class ReferenceDecoder(ScoringDecoder):
     def __init__(self, sources: Sources, settings: DecoderSettings) -> None:
         super().__init__(sources, settings)
         if isinstance(sources.lm, NgramModel):
             raise InputError("pyctcdecode reads its model from a file; give a path, or engine=fast")
-        self.model = None if sources.lm is None else load_kenlm(sources.lm)
-        self._learn_words(() if sources.lm is None else read_words(sources.lm), self.unigram)
-        self.spellings = sorted([*self.vocabulary.words, *self.vocabulary.variants])
-        self.hotword_progress = self.vocabulary.hotword_progress()
+        self.model = model = None if sources.lm is None else load_kenlm(sources.lm)
+        listed = () if sources.lm is None else read_words(sources.lm)
+        self._names = names = list(dict.fromkeys([*SPECIAL_WORDS, *listed]))
+        unigrams = [model.score(word, False, False) if model else 0.0 for word in names]
+        ids = {word: number for number, word in enumerate(names)}
+        self._learn_model(ids, np.array(unigrams, np.float32), model.order if model else 1)
+        self._codes = {ord(letter): code for code, letter in enumerate(self._letters, 1)}
         tokens = [_LoneStart(each) if each == WORD_START else each for each in self.alphabet.tokens]
-        tokens += self.alphabet.gap_tokens if self.vocabulary.has_gaps else []
-        self._labels = pyctcdecode.Alphabet(tokens, self.alphabet.is_bpe)
-        self._advances: dict[str, float] = {}
+        self._labels = pyctcdecode.Alphabet(tokens + self._twins, self.alphabet.is_bpe)
 
-    def unigram(self, word: str) -> float:
-        return float(self.model.score(word, bos=False, eos=False)) if self.model else 0.0
-
-    def begins_word(self, partial: str) -> bool:
-        at = bisect_left(self.spellings, partial)
-        return at < len(self.spellings) and self.spellings[at].startswith(partial)
-
-    def advance(self, partial: str) -> float | None:
-        """What a word pays at its last gap (see `RAREST_AFTER_GAP`); None if no word has it."""
-        head = partial[: partial.rindex(GAP) + 1]
-        if head not in self._advances:
-            if not (self.begins_word(head) or head in self.hotword_progress):
-                return None
-            span = slice(*(bisect_left(self.spellings, head + end) for end in ("", _LAST_LETTER)))
-            words = {self.vocabulary.variants[spelled] for spelled in self.spellings[span]}
-            chance = math.fsum(10 ** self.unigram(word) for word in words)
-            self._advances[head] = math.log10(max(chance, 10**RAREST_AFTER_GAP))
-        return self._advances[head]
-
-    def _search(self, probabilities: Probabilities, count: int) -> list[Hypothesis]:
+    def _beam_search(
+        self, probabilities: Probabilities, rules: Rules, count: int
+    ) -> list[Hypothesis]:
         if len(probabilities) == 0:  # pyctcdecode warns of this; a frame of silence is the same.
             probabilities = np.eye(1, len(self.alphabet.tokens), self.alphabet.blank, np.float32)
         found, state = [Hypothesis("", (), 0.0, 0.0)], None
         for start, stop in pairwise(self._cuts(probabilities)):
             is_last = stop == len(probabilities)
-            beams = self._beams(probabilities[start:stop], state, is_last, count)
-            state = beams[0][0]
+            beams = self._beams(probabilities[start:stop], rules, state, is_last)
+            best = next(beams)
+            state = best[0]
             endings = (
-                self._hypothesis(text.split(), _in_order(words, start), heard, lm, probabilities)
-                for _, text, words, heard, lm in beams
+                self._hypothesis(text.split(), (start + times).tolist(), heard, lm, probabilities)
+                for _, text, times, heard, lm in chain([best], beams)
             )
             pairs = product(found, distinct(endings, count))
             ranked = sorted(pairs, key=lambda pair: -pair[0].score - pair[1].score)
@@ -82,39 +65,47 @@ class ReferenceDecoder(Decoder):
         return found
 
     def _beams(
-        self, probabilities: Probabilities, state: Any, is_last: bool, count: int
-    ) -> list[tuple[Any, str, Any, float, float]]:
-        """For each: the model's state, the text, its timed words, and its two scores."""
+        self, probabilities: Probabilities, rules: Rules, state: Any, is_last: bool
+    ) -> Iterator[tuple[Any, str, Any, float, float]]:
+        """For each: the model's state, the text, its words' frames, and its two scores."""
         needs_scores = self.model is not None or self.vocabulary.hotwords
-        scores = _Scores(self, is_last) if needs_scores else None
+        scores = _Scores(self, rules, is_last) if needs_scores else None
         search = pyctcdecode.BeamSearchDecoderCTC(self._labels, scores)
-        chances, floor, scale = probabilities.astype(np.float64), self.settings.token_floor, 0.0
-        if self.vocabulary.has_gaps:
-            # A space is tried twice, as itself and as a gap. pyctcdecode then scales each frame to
-            # sum to one, so the floor is applied here, and the scale is taken out afterwards.
-            chances *= chances >= np.minimum(chances.max(axis=1, keepdims=True), math.exp(floor))
-            gaps = chances[:, self.alphabet.starts]
-            ends_word = np.isin(chances.argmax(axis=1), self.alphabet.starts)[:, None]
-            chances = np.hstack([chances, gaps * (ends_word | (gaps >= FAINTEST_GAP))])
-            floor, scale = floor - 1, np.log(chances.sum(axis=1)).sum()
+        chances, frames = self._worth_trying(probabilities, rules)
+        # pyctcdecode scales each frame to sum to one, which is taken out afterwards. A frame sums
+        # to two at most, so a floor just below ours keeps all the tokens that are left.
+        scale = np.log(chances.sum(axis=1)).sum()
         with np.errstate(divide="ignore"):
-            log_probs = np.log(chances)
+            log_probs = np.log(chances[frames])
         try:
             beams = search.decode_beams(
                 log_probs,
-                beam_width=self.settings.beam_width,
+                beam_width=rules.width,
                 beam_prune_logp=self.settings.beam_prune_logp,
-                token_min_logp=floor,
-                prune_history=count == 1,
+                token_min_logp=max(math.log(rules.faint_token) - 1, _FAINTEST_LOGP),
+                prune_history=rules.recombine,
                 lm_start_state=state,
             )
         finally:
             search.cleanup()  # Or pyctcdecode keeps the model for good, in a class variable.
-        return [
-            (state, text, words, acoustic + scale, score - acoustic)
+        return (
+            (state, text, _in_order(words, frames), acoustic + scale, score - acoustic)
             for text, state, words, acoustic, score in beams
             if score > -math.inf
-        ]
+        )
+
+    def _worth_trying(
+        self, probabilities: Probabilities, rules: Rules
+    ) -> tuple[NDArray[np.float64], NDArray[np.intp]]:
+        """The tokens' chances, 0 if too faint, and the frames that can change a hypothesis."""
+        mark_tried(probabilities, rules, tried := np.empty(probabilities.shape, np.bool_))
+        chances = probabilities.astype(np.float64) * tried
+        if self._twins:  # A space is tried twice, as itself and as a gap.
+            gaps = chances[:, self.alphabet.starts]
+            ends_word = np.isin(chances.argmax(axis=1), self.alphabet.starts)[:, None]
+            chances = np.hstack([chances, gaps * (ends_word | (gaps >= FAINTEST_GAP))])
+        silent = tried[:, self.alphabet.blank] & (tried.sum(axis=1) == 1)
+        return chances, np.flatnonzero(~(silent & np.append(False, silent[:-1])))
 
     def _cuts(self, probabilities: Probabilities) -> list[int]:
         """The edges of the parts in which to decode, each inner one at a clear start of a word."""
@@ -144,19 +135,14 @@ class ReferenceDecoder(Decoder):
 
 
 class _Scores:
-    """Stands in for pyctcdecode's `LanguageModel`, and gives the same scores.
+    """Our scores, behind the interface of pyctcdecode's `AbstractLanguageModel`."""
 
-    It differs in knowing respelled words and gaps, in not taking a trailing separator for an
-    unknown word, and in looking hotwords up, where pyctcdecode searches each text with a pattern.
-    """
-
-    def __init__(self, decoder: ReferenceDecoder, ends_sentence: bool) -> None:
-        self._ends_sentence = ends_sentence
-        self._decoder = decoder
-        self._model = decoder.model
-        self._weights = decoder.settings.weights if self._model else Weights(0, 0, 0)
-        self._hotword_weight = decoder.settings.hotword_weight
-        self.order = self._model.order if self._model else 1
+    def __init__(self, decoder: ReferenceDecoder, rules: Rules, ends_sentence: bool) -> None:
+        self.order = decoder._order
+        self._model, self._names, self._codes = decoder.model, decoder._names, decoder._codes
+        self._lm_weight, self._ends_sentence = rules.lm_weight, ends_sentence
+        self._facts = self._codes.get(ord(GAP), -1), np.zeros(2, BEAM), decoder._lexicon, rules
+        self._spellings: dict[str, tuple[float, float, int]] = {}
 
     def get_start_state(self) -> Any:
         state = kenlm.State()
@@ -165,36 +151,23 @@ class _Scores:
         return state
 
     def score_partial_token(self, partial: str) -> float:
-        decoder, offset, gaps = self._decoder, self._weights.unknown_offset, partial.count(GAP)
-        advance = decoder.advance(partial) if gaps else 0.0
-        if advance is None:
-            return -math.inf
-        score = self._weights.alpha * advance * math.log(10)
-        if progress := decoder.hotword_progress.get(partial):
-            return score + self._hotword_weight * progress
-        if decoder.begins_word(partial):
-            return score
-        return score + offset * (max(1, (len(partial) - gaps) / TYPICAL_WORD_LENGTH) + bool(gaps))
+        return self._spelled(partial)[0]
 
     def score(self, state: Any, spelled: str, is_last_word: bool = False) -> tuple[float, Any]:
-        vocabulary = self._decoder.vocabulary
-        if GAP in spelled and self._decoder.advance(spelled) is None:
-            return -math.inf, state
-        bonus = self._hotword_weight if spelled in vocabulary.hotwords else 0.0
-        if not self._model:
-            return bonus, state
-        log_prob = 0.0
-        if spelled:
-            word = vocabulary.word(spelled)
-            before, state = state, kenlm.State()
-            log_prob = self._model.BaseScore(before, word or "<unk>", state)
-            log_prob += 0.0 if word else self._weights.unknown_offset
-            if GAP in spelled and not vocabulary.knows(spelled):  # It will be written as two words.
-                log_prob += self._weights.unknown_offset + self._decoder.unigram("<unk>")
-            bonus += self._weights.beta
-        if is_last_word and self._ends_sentence:
+        score = log_prob = 0.0
+        if spelled:  # pyctcdecode also asks for the empty word after a final separator.
+            _, score, word = self._spellings.get(spelled) or self._spelled(spelled)
+            if self._model:
+                before, state = state, kenlm.State()
+                log_prob = self._model.BaseScore(before, self._names[word], state)
+        if is_last_word and self._ends_sentence and self._model:
             log_prob += self._model.BaseScore(state, "</s>", kenlm.State())
-        return self._weights.alpha * log_prob * math.log(10) + bonus, state
+        return score + self._lm_weight * log_prob, state
+
+    def _spelled(self, spelled: str) -> tuple[float, float, int]:
+        letters = spelled.translate(self._codes).encode("utf-32-le", "surrogatepass")
+        found = self._spellings[spelled] = score_spelling(letters, *self._facts)
+        return found
 
 
 class _LoneStart(str):
@@ -207,15 +180,13 @@ class _LoneStart(str):
         return "" if key == slice(-1, None) else super().__getitem__(key)
 
 
-def _in_order(
-    words: Iterable[tuple[str, tuple[int, int]]], offset: int
-) -> Iterator[tuple[int, int]]:
-    """Frames that never run backwards, which those of merged hypotheses may."""
-    latest = 0
-    for _, (start, end) in words:
-        first = max(start, latest)
-        latest = max(end, first)
-        yield offset + first, offset + latest
+def _in_order(words: Iterable[tuple[str, tuple[int, int]]], frames: NDArray[np.intp]) -> Any:
+    """The words' edges among the `frames` that were searched, as frames of the recording.
+
+    They never run backwards, which those of merged hypotheses may.
+    """
+    edges = np.array([span for _, span in words], np.intp).reshape(-1, 2) - (0, 1)
+    return np.maximum.accumulate((frames[edges.clip(0)] + (0, 1)).ravel()).reshape(-1, 2)
 
 
 def _joined(first: Hypothesis, second: Hypothesis) -> Hypothesis:

@@ -17,14 +17,13 @@ from asr.decode.beams import (
     sentence_end_score,
     word_score,
 )
+from asr.decode.hearing import survey
 from asr.decode.lexicon import OUTSIDE, Lexicon, follow
 from asr.decode.settings import FAINTEST_GAP
 from asr.lm.table import NgramTable
 from asr.runtime.jit import bare_kernel
 
 Records = NDArray[np.void]
-
-_STANDS_OUT = 4.0
 
 TOKEN = np.dtype(
     [
@@ -84,7 +83,7 @@ def search(
         ending = frame == len(probabilities)
         best, chance, rivals, least = len(tokens.records) - 1, 1.0, 0, 0.0
         if not ending:
-            best, rivals, least = _survey(probabilities, frame, rules)
+            best, rivals, least = survey(probabilities, frame, rules)
             chance = probabilities[frame, best]
         log_scale += math.log(chance)
         was_silent, silent = silent, best == tokens.blank and rivals == 0
@@ -128,26 +127,6 @@ def search(
         log_scale += math.log(top)
         frame += 1
     return Progress(frame, row, count, steps, serial, log_scale)
-
-
-@bare_kernel
-def _survey(probabilities: NDArray[np.float32], frame: int, rules: Rules) -> tuple[int, int, float]:
-    """The likeliest token, how many others are worth trying, and the probability that takes.
-
-    A flat tail, such as label smoothing leaves, says nothing of its tokens, and trying them would
-    let the language model rewrite clear speech. So a faint token must stand out from the faintest.
-    """
-    best, top, faintest = 0, -1.0, 1.0
-    for token in range(probabilities.shape[1]):
-        chance = probabilities[frame, token]
-        faintest = min(faintest, chance if chance > 0 else 1.0)
-        if chance > top:
-            best, top = token, chance
-    least = min(max(_STANDS_OUT * faintest, rules.faint_token), rules.likely_token)
-    worthy = 0
-    for token in range(probabilities.shape[1]):
-        worthy += probabilities[frame, token] >= least
-    return best, max(worthy - 1, 0), least
 
 
 @bare_kernel

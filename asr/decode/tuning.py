@@ -3,13 +3,15 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
+from asr.decode.alphabet import Alphabet
 from asr.decode.build import build_decoder
-from asr.decode.settings import RANGES, DecoderSettings, Weights
+from asr.decode.hearing import doubt_of
+from asr.decode.settings import BONUS_PER_ALPHA, RANGES, DecoderSettings, Weights
 from asr.decode.vocabulary import Respell
 from asr.errors import InputError
 from asr.io.files import PathLike
@@ -29,7 +31,10 @@ _DESIGN = [
     if (a, b, c).count(0) == 1
 ]
 _ROUNDS = (0.75, 0.4)
-_LEADERS = 3  # WER is rough, so a round is centred on the mean of several good trials.
+# WER is rough, and the best trial on a small set is partly luck. So trials are averaged, with a
+# weight that falls by e for each such share of the best WER.
+_LUCK = 0.015
+_LEAST_CENTRAL_ALPHA = 0.5  # So that the grid stays above 0.
 
 
 class Trial(NamedTuple):
@@ -47,7 +52,7 @@ class Trial(NamedTuple):
 @dataclass(frozen=True)
 class Tuning:
     settings: DecoderSettings  # Those that were given, with the chosen weights filled in.
-    best: Trial
+    best: Trial  # The chosen one, whose WER need not be the lowest.
     trials: Sequence[Trial]  # In the order in which they were tried.
     surface: Sequence[Trial]  # The first of them: a full grid of alpha by beta.
 
@@ -65,50 +70,66 @@ def tune_weights(
 ) -> Tuning:
     """Search for the weights that `settings` leaves at None. `wer` scores a text for each clip.
 
-    Every model gets the same search, of at most 45 trials, and the defaults are among them.
+    Every model gets the same search, of at most 45 trials.
     """
     if len(emissions) == 0:
         raise InputError("there is no speech to tune on; give at least one clip")
     settings = settings or DecoderSettings()
     decoder = build_decoder(labels, lm, _stand_in(settings, lm), respell=respell, hotwords=hotwords)
-    start = np.array(settings.weights)
-    sizes = np.array(_FLAT_STEPS if settings.flat_penalty else _SPELLING_STEPS)
-    steps = sizes * [weight is None for weight in settings.given_weights]
+    start, steps = _start(settings, decoder.alphabet, emissions), _steps(settings)
     trials: dict[Weights, Trial] = {}
 
-    def ranked() -> list[Trial]:
-        # A small set has many ties, which go to the weights nearest the defaults.
-        return sorted(
-            trials.values(),
-            key=lambda t: (t.wer, np.linalg.norm((t.weights - start) / np.where(sizes, sizes, 1))),
-        )
-
-    def centre() -> Any:
-        return np.array([trial.weights for trial in ranked()[:_LEADERS]]).mean(axis=0)
+    def centre() -> Weights:
+        wers = np.array([trial.wer for trial in trials.values()])
+        shares = np.exp((wers.min() - wers) / max(_LUCK * wers.min(), 1e-9))
+        return _around(np.average(list(trials), 0, shares), steps, np.zeros((1, len(steps))))[0]
 
     def plan() -> Iterator[Weights]:
-        yield from _around(start, steps, _GRID)
+        yield from grid
         for scale in _ROUNDS:
             yield from _around(centre(), scale * steps, _DESIGN)
-        yield from _around(centre(), steps, np.zeros((1, len(steps))))
+        yield centre()
 
+    grid = _around(start, steps, _GRID)
     for weights in track(plan(), "weights tried", len(_GRID) + len(_ROUNDS) * len(_DESIGN) + 1):
         if weights not in trials:
             lists = decoder.with_weights(weights).stream(emissions, 1, executor)
             trials[weights] = Trial(*weights, wer([best.text for (best,) in lists]))
-    best = ranked()[0]
-    surface = [trials[weights] for weights in dict.fromkeys(_around(start, steps, _GRID))]
+    default, mean = trials[grid[_GRID.index((0, 0, 0, 0))]], trials[weights]
+    best = min(default, *trials.values(), key=lambda trial: trial.wer)
+    if best is not default and mean.wer <= best.wer * (1 + 2 * _LUCK):
+        best = mean
+    surface = [trials[weights] for weights in dict.fromkeys(grid)]
     return Tuning(settings.with_weights(best.weights), best, list(trials.values()), surface)
+
+
+def _start(
+    settings: DecoderSettings, alphabet: Alphabet, emissions: Sequence[ArrayLike]
+) -> Weights:
+    if not settings.follows_doubt:
+        return settings.weights
+    doubts = [doubt_of(alphabet.probabilities(clip), alphabet.blank) for clip in emissions]
+    alpha = settings.weights_at(float(np.median(doubts))).alpha
+    return replace(settings, alpha=max(round(alpha, 1), _LEAST_CENTRAL_ALPHA)).weights
+
+
+def _steps(settings: DecoderSettings) -> NDArray[np.float64]:
+    """A row for each direction of the search, which leaves the given weights as they are."""
+    is_free = [weight is None for weight in settings.given_weights]
+    steps = np.diag(np.multiply(_FLAT_STEPS if settings.exact else _SPELLING_STEPS, is_free))
+    if steps[-1, -1]:
+        steps[0, -1] = BONUS_PER_ALPHA * steps[0, 0]
+    return steps
 
 
 def _stand_in(settings: DecoderSettings, lm: PathLike | NgramModel) -> DecoderSettings:
     """The fast engine, scoring as the chosen one does, if it can read the model."""
     if not isinstance(lm, NgramModel) and is_kenlm_binary(lm):
         return settings
-    return replace(settings, engine="fast", exact=settings.flat_penalty)
+    return replace(settings, engine="fast", beam_width=settings.width())
 
 
 def _around(centre: ArrayLike, steps: ArrayLike, moves: ArrayLike) -> list[Weights]:
     lows, highs = zip(*(RANGES[name] for name in Weights._fields), strict=True)
-    points = np.clip(np.add(centre, np.multiply(steps, moves)), lows, highs)
+    points = np.clip(np.add(centre, np.matmul(moves, steps)), lows, highs)
     return [Weights(*point) for point in points.round(6).tolist()]

@@ -34,20 +34,12 @@ class Vocabulary:
         """Whether a space may be heard inside some word."""
         return any(GAP in spelled for table in (self.variants, self.hotwords) for spelled in table)
 
-    def word(self, spelled: str) -> str | None:
-        """The language model's word."""
-        return self.words.get(spelled) or self.variants.get(spelled)
-
     def knows(self, spelled: str) -> bool:
         return spelled in self.words or spelled in self.variants or spelled in self.hotwords
 
     def written(self, spelled: str) -> str:
-        return self.word(spelled) or self.hotwords.get(spelled) or self.case(join_bytes(spelled))
-
-    def hotword_progress(self) -> dict[str, float]:
-        """Each beginning of a hotword, and what share it is of the shortest that it begins."""
-        longest_first = sorted(self.hotwords, key=len, reverse=True)
-        return {word[:n]: n / len(word) for word in longest_first for n in range(1, len(word) + 1)}
+        known = self.words.get(spelled) or self.variants.get(spelled) or self.hotwords.get(spelled)
+        return known or self.case(join_bytes(spelled))
 
 
 class Speller:

@@ -1,4 +1,4 @@
-# Our own beam search, which is much faster and spells unknown words better.
+# Our own beam search, with the same scoring, and much faster.
 defaults:
   - /schema/DecoderSettings@_here_
   - _self_

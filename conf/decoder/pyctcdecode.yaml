@@ -1,4 +1,4 @@
-# pyctcdecode with KenLM: the reference, and the engine for KenLM binaries.
+# pyctcdecode's search over KenLM, with our scoring; exact=true gives it its own.
 defaults:
   - /schema/DecoderSettings@_here_
   - _self_

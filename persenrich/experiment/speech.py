@@ -19,7 +19,7 @@ from persenrich.experiment.decoding import (
 )
 from persenrich.experiment.model_files import ModelFile
 from persenrich.experiment.models import LanguageModel
-from persenrich.experiment.spelling import HALF_SPACES, standard_labels
+from persenrich.experiment.spelling import HALF_SPACES, WEAK_LETTERS, standard_labels
 from persenrich.experiment.workspace import Workspace
 
 COMPACT_MODEL = Path(__file__).parents[1] / "data" / "compact.safetensors"
@@ -90,13 +90,16 @@ class Recognizer:
         With no model it is greedy, unless there are hotwords to search for.
         """
         settings, hotwords = self.settings.decoder, self.settings.hotwords
+        if settings.weak_letters is None:
+            settings = replace(settings, weak_letters=WEAK_LETTERS)
         search = Search(self.labels, model, settings, self.half_space, hotwords)
-        tuned = Tuned(weights=settings.weights._asdict(), trials=[])
+        tuned = Tuned(weights=settings.fixed_weights, trials=[])
         if model is None:
             return search if hotwords else Search(self.labels), tuned
         if self.dev:
             tuned = tune(self.workspace, search, self.dev)
-        return replace(search, settings=settings.with_weights(Weights(**tuned["weights"]))), tuned
+            search = replace(search, settings=settings.with_weights(Weights(**tuned["weights"])))
+        return search, tuned
 
 
 def _refuse_tuning_on_tests(clips: list[Utterance], keys: list[str], first_dev: int) -> None:

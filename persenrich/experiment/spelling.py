@@ -12,6 +12,9 @@ from persenrich.text.verbs import analyze_verb
 HalfSpace = Literal["keep", "space", "join"]
 HALF_SPACES: tuple[HalfSpace, ...] = get_args(HalfSpace)
 
+# The glottal stop, which quick speech drops: بعد (then) is said as بد, and جمع (sum) as جم.
+WEAK_LETTERS = "عئء"
+
 _VERB_PREFIXES = ("می", "نمی")
 _PLURALS = ("ها", "های", "هایی")
 _SHORTEST_STEM = 3  # تنها (alone) and رها (free) are no plurals.

@@ -1,5 +1,5 @@
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from omegaconf import MISSING
 
@@ -24,7 +24,9 @@ def run(job: Job[Config]) -> None:
     if config.lm_settings() is None:
         raise InputError("lm=none has nothing to export; choose baseline, enriched or external")
     require_kenlm("write an ARPA file with persenrich build")
-    model, recognizer = prepare(config, speech={})
+    # Whichever engine is chosen, the weights are for plain pyctcdecode's scoring.
+    plain = replace(config.speech_settings().decoder, exact=True)
+    model, recognizer = prepare(replace(config, decoder=plain), speech={})
     assert model and recognizer
     model, search, _ = recognizer.fitted(model)
     export_decoder(

@@ -72,7 +72,7 @@ def names_of_test_sets(systems: Sequence[SystemResult]) -> list[str]:
 def _row(system: SystemResult, measured: Measurement, baseline: Measurement | None) -> Row:
     cells = _perplexity_cells(measured, baseline) | _score_cells(measured, baseline)
     if measured.score and system.weights:
-        alpha, beta = system.weights["alpha"], system.weights["beta"]
+        alpha, beta = system.weights.get("alpha"), system.weights["beta"]
         cells |= {"alpha": alpha, "beta": beta, "tuned": bool(system.tuning)}
     size = sum(system.ngrams) or None
     return Row(system.name, system.lm, system.order, measured.test_set, ngrams=size, **cells)

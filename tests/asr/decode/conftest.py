@@ -19,6 +19,7 @@ SENTENCES = [
 
 SEARCHES = {
     "pyctcdecode": {"engine": "pyctcdecode"},
+    "plain": {"engine": "pyctcdecode", "exact": True},
     "exact": {"engine": "fast", "exact": True},
     "fast": {"engine": "fast"},
 }

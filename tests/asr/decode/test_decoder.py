@@ -117,12 +117,15 @@ def test_a_trailing_separator_costs_nothing(search, arpa, labels, speak):
     assert trailed.lm_score == pytest.approx(bare.lm_score)
 
 
+@pytest.mark.parametrize("exact", [False, True])
 @pytest.mark.parametrize("bpe", [False, True])
-def test_a_long_recording_loses_nothing_at_its_cuts(arpa, labels, pieces, sentences, speak, bpe):
+def test_a_long_recording_loses_nothing_at_its_cuts(
+    arpa, labels, pieces, sentences, speak, bpe, exact
+):
     text, alphabet = " ".join(sentences * 9), pieces if bpe else labels
     emissions = speak(text.replace(" ", "▁") if bpe else text, alphabet)
-    in_parts = build_decoder(alphabet, arpa).decode(emissions)
-    whole = build_decoder(alphabet, arpa, engine="fast", exact=True).decode(emissions)
+    in_parts = build_decoder(alphabet, arpa, exact=exact).decode(emissions)
+    whole = build_decoder(alphabet, arpa, engine="fast", exact=exact).decode(emissions)
     assert len(emissions) > 3000
     assert in_parts.text == text
     assert [word.end for word in in_parts.words] == [word.end for word in whole.words]
@@ -206,7 +209,7 @@ def test_workers_change_nothing(engine, arpa, labels, sentences, speak, monkeypa
         ({"beam_width": 10**9}, "from 1 to 10000"),
         ({"beam_width": 2.5}, "whole number"),
         ({"alpha": float("nan")}, "alpha=nan"),
-        ({"letter_bonus": 1}, "has no letter_bonus"),
+        ({"letter_bonus": 1, "exact": True}, "has no letter_bonus"),
         ({"engine": "greedy"}, "takes no language model"),
         ({"hotwords": ["café"]}, "cannot spell the hotword café"),
     ],

@@ -19,7 +19,9 @@ def test_plain_pyctcdecode_loads_the_export_and_scores_alike(write_lm, sentences
 
     plain = BeamSearchDecoderCTC.load_from_dir(str(tmp_path / "out"), "utf-8")
     emissions = speak("THE|TOMCAT|ATE|A|ZEBRA", labels, blank="<pad>")
-    ours = build_decoder(labels, lm, settings, respell=without_hyphens).decode(emissions)
+    ours = build_decoder(labels, lm, settings, exact=True, respell=without_hyphens).decode(
+        emissions
+    )
     text, _, _, _, score = plain.decode_beams(emissions)[0]
     assert (text, ours.text) == ("THE TOMCAT ATE A ZEBRA", "the tom-cat ate a zebra")
     assert score == pytest.approx(ours.score, abs=1e-3)
@@ -31,8 +33,9 @@ def test_an_export_replaces_nothing_and_leaves_nothing_when_refused(arpa, labels
         export_decoder(tmp_path, labels, arpa)
     with pytest.raises(InputError, match="cannot write"):
         export_decoder(tmp_path / "notes" / "out", labels, arpa)
-    with pytest.raises(InputError, match="fast engine's own scoring"):
-        export_decoder(tmp_path / "out", labels, arpa, DecoderSettings(engine="fast", alpha=1))
+    for own in (DecoderSettings("fast", alpha=1), DecoderSettings(alpha=1, letter_bonus=1)):
+        with pytest.raises(InputError, match="not for plain pyctcdecode"):
+            export_decoder(tmp_path / "out", labels, arpa, own)
     assert [path.name for path in tmp_path.iterdir()] == ["notes"]
 
 

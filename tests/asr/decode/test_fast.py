@@ -64,7 +64,7 @@ def test_exact_search_prunes_histories_as_pyctcdecode_does(
 ):
     lm = write_lm(sentences, order)
     ours = build_decoder(labels, lm, engine="fast", exact=True, beam_width=8)
-    theirs = build_decoder(labels, lm, beam_width=8)
+    theirs = build_decoder(labels, lm, exact=True, beam_width=8)
     for seed in range(10):
         emissions = speak(" ".join(sentences[:2]), labels, clarity=5, noise=1.5, seed=seed)
         assert_same([ours.decode(emissions)], [theirs.decode(emissions)])
@@ -129,7 +129,7 @@ def test_an_alphabet_of_hundreds_of_letters(write_lm, speak):
     lm = write_lm([" ".join(words), " ".join(words[::-1])])
     emissions = speak(" ".join([*words, letters[70] + letters[201]]), labels, clarity=9, noise=1)
     ours = build_decoder(labels, lm, engine="fast", exact=True).nbest(emissions, 3)
-    assert_same(ours, build_decoder(labels, lm).nbest(emissions, 3))
+    assert_same(ours, build_decoder(labels, lm, exact=True).nbest(emissions, 3))
     assert build_decoder(labels, lm, engine="fast").decode(emissions).text.split()[:6] == words
 
 

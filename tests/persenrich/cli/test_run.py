@@ -177,6 +177,7 @@ def test_transcribe_keeps_the_rows_and_adds_times_and_alternatives(cli, speech):
 
 def test_the_oracle_is_the_best_of_each_list_as_jiwer_counts_it(cli, speech):
     settings = f"{speech()} corpus=formal.txt lm=baseline nbest=5 decoder.beam_prune_logp=-60"
+    settings += " decoder.exact=true"  # Which leaves errors even in the best of five.
     cli("transcribe audio=test.jsonl out=a.jsonl", settings)
     errors = words = 0
     for row in read_rows("a.jsonl"):
@@ -215,7 +216,13 @@ def test_hotwords_mend_what_the_model_does_not_know(cli, speech):
 def test_an_export_decodes_alike_in_plain_pyctcdecode(cli, speech):
     settings = f"corpus=formal.txt speech_dev=dev.jsonl {speech(ZWNJ)}"
     cli("export out=decoder", settings)
-    cli("transcribe audio=test.jsonl out=ours.jsonl", settings)
+    cli("export out=again decoder=fast", settings)
+    cli("run speech=test.jsonl decoder.exact=true out=out", settings)
+    plain = json.loads(Path("out/results.json").read_bytes())["systems"][-1]["weights"]
+    for folder in ("decoder", "again"):
+        stored = json.loads(Path(folder, "language_model/attrs.json").read_bytes())
+        assert (stored["alpha"], stored["beta"]) == (plain["alpha"], plain["beta"])
+    cli("transcribe audio=test.jsonl decoder.exact=true out=ours.jsonl", settings)
     pyctcdecode = pytest.importorskip("pyctcdecode")
     decoder = pyctcdecode.BeamSearchDecoderCTC.load_from_dir("decoder", unigram_encoding="utf-8")
     theirs = [decoder.decode(np.load(f"emissions/clip{n}.npy"), beam_width=20) for n in range(18)]

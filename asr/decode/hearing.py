@@ -1,0 +1,56 @@
+"""What the beam searches read from emissions before they start, and which tokens they try."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from asr.decode.alphabet import Alphabet, Probabilities, spelling
+from asr.decode.beams import Rules
+from asr.runtime.jit import bare_kernel
+
+# A flat tail, such as label smoothing leaves, says nothing of its tokens, and trying them would
+# let the language model rewrite clear speech. So a faint token must stand out from the faintest.
+_STANDS_OUT = 4.0
+_WEAK_GAIN = 200.0
+_WEAK_CEILING = 0.1
+
+
+def doubt_of(probabilities: Probabilities, blank: int) -> float:
+    """The probability that goes to other tokens than the likeliest, for each frame that writes."""
+    lost = len(probabilities) - probabilities.max(axis=1).sum(dtype=np.float64)
+    written = len(probabilities) - probabilities[:, blank].sum(dtype=np.float64)
+    return float(lost / max(written, 1.0))
+
+
+def lift_weak_letters(probabilities: Probabilities, alphabet: Alphabet, letters: str) -> None:
+    """Make a trace of these letters count as a doubtful one, for the language model to settle."""
+    weak = set(letters)
+    if columns := [at for at, token in enumerate(alphabet.tokens) if spelling(token) in weak]:
+        tail = probabilities.min(axis=1, where=probabilities > 0, initial=1, keepdims=True)
+        heard = probabilities[:, columns]
+        lifted = np.minimum(_WEAK_GAIN * (heard - _STANDS_OUT * tail), _WEAK_CEILING)
+        probabilities[:, columns] = np.maximum(heard, lifted)
+        probabilities /= probabilities.sum(axis=1, keepdims=True)
+
+
+@bare_kernel
+def survey(probabilities: Probabilities, frame: int, rules: Rules) -> tuple[int, int, float]:
+    """The likeliest token, how many others are worth trying, and the probability that takes."""
+    best, top, faintest = 0, -1.0, 1.0
+    for token in range(probabilities.shape[1]):
+        chance = probabilities[frame, token]
+        faintest = min(faintest, chance if chance > 0 else 1.0)
+        if chance > top:
+            best, top = token, chance
+    least = min(max(_STANDS_OUT * faintest, rules.faint_token), rules.likely_token)
+    worthy = 0
+    for token in range(probabilities.shape[1]):
+        worthy += probabilities[frame, token] >= least
+    return best, max(worthy - 1, 0), least
+
+
+@bare_kernel
+def mark_tried(probabilities: Probabilities, rules: Rules, tried: NDArray[np.bool_]) -> None:
+    for frame in range(len(probabilities)):
+        best, _, least = survey(probabilities, frame, rules)
+        for token in range(probabilities.shape[1]):
+            tried[frame, token] = token == best or probabilities[frame, token] >= least
