@@ -3,6 +3,7 @@
 from asr.lm.arpa_reader import read_arpa
 from asr.lm.arpa_writer import write_arpa
 from asr.lm.estimation import count_distinct, estimate
+from asr.lm.generalising import generalise
 from asr.lm.mixing import fit_weights, mix
 from asr.lm.perplexity import Perplexity, Ratio, measure_perplexity, perplexity_ratio
 from asr.lm.pruning import prune
@@ -35,6 +36,7 @@ __all__ = [
     "encode_sentences",
     "estimate",
     "fit_weights",
+    "generalise",
     "is_kenlm_binary",
     "load_kenlm",
     "measure_perplexity",

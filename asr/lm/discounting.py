@@ -33,10 +33,18 @@ class _Chances(NamedTuple):
     weights: Floats
 
 
-def adjust_counts(counted: Counted, scales: Sequence[float], budget: Budget) -> AdjustedCounts:
+def adjust_counts(
+    counted: Counted,
+    scales: Sequence[float],
+    budget: Budget,
+    *,
+    repeats: float = 0,
+    quiet: bool = False,
+) -> AdjustedCounts:
     """Top-order n-grams, and those that open with <s>, count their occurrences in the text.
 
     Any other counts the words seen before it: the longer n-grams whose suffix it is.
+    Each of those counts once, and `repeats` more for each further time that it occurs.
     """
     model, table = counted.model, counted.model.table
     adjusted = AdjustedCounts(*(budget.zeros(len(table.word), np.float32) for _ in range(2)))
@@ -52,8 +60,10 @@ def adjust_counts(counted: Counted, scales: Sequence[float], budget: Budget) -> 
         presence = budget.zeros(nodes.stop - nodes.start, np.float32)
         budget.run(_discount, nodes, chances, scaled, adjusted, presence)
         del chances
+        if repeats:
+            presence += repeats * (adjusted.counts[nodes] - presence)
         sources = [counted.openings, Occurrences(table.suffix[nodes], presence)]
-    if fell_back:
+    if fell_back and not quiet:
         _log.warning(
             "the text is too small or repetitive to estimate discounts at order %s; "
             "fallback discounts %s were used",

@@ -54,8 +54,8 @@ def estimate(
     In a list per order, the last value stands for the higher orders too.
     """
     check_order(order)
-    floors = _per_order("min_counts", min_counts or 0, order, lowest=0)
-    scales = _per_order("discount_scale", discount_scale or 0, order, lowest=0.01)
+    floors = per_order("min_counts", min_counts or 0, order, lowest=0)
+    scales = per_order("discount_scale", discount_scale or 0, order, lowest=0.01)
     extra_words = _checked_extra_words(extra_words or {})
     budget = Budget(memory, executor)
 
@@ -104,7 +104,7 @@ def check_order(order: int) -> None:
         raise InputError(f"order={order} is not supported; use 2 to 6, which KenLM loads")
 
 
-def _per_order(name: str, given: float | Sequence[float], order: int, lowest: float) -> list[float]:
+def per_order(name: str, given: float | Sequence[float], order: int, lowest: float) -> list[float]:
     values = [float(value) for value in (given if isinstance(given, Sequence) else [given])]
     if not all(lowest <= value < math.inf for value in values):
         raise InputError(f"{name}={given} is out of range; give numbers of {lowest} or more")

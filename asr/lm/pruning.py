@@ -8,7 +8,7 @@ import numpy as np
 from asr.lm.backoffs import normalise_unigrams, set_backoffs, unlisted_mass
 from asr.lm.budget import DEFAULT_MEMORY, Budget
 from asr.lm.selection import add_to_suffixes, compact, likeliest_words, select
-from asr.lm.table import BEGIN, END, LN_10, ROOT, Floats, NgramModel, NgramTable
+from asr.lm.table import BEGIN, END, LN_10, ROOT, Flags, Floats, NgramModel, NgramTable
 from asr.runtime.jit import kernel
 
 _TINY = 1e-12
@@ -30,9 +30,16 @@ def prune(
     if (max_ngrams is None or max_ngrams >= model.size) and max_words is None:
         return model
     budget = Budget(memory)
-    worth = _ngram_rates(model, budget)
-    words = likeliest_words(worth[model.nodes(1)], max_words)
+    rates = _ngram_rates(model, budget)
+    words = likeliest_words(rates[model.nodes(1)], max_words)
     words[[model.word_ids[word] for word in keep_words if word in model.word_ids]] = True
+    return prune_by_rates(model, rates, words, max_ngrams, budget)
+
+
+def prune_by_rates(
+    model: NgramModel, worth: Floats, words: Flags, max_ngrams: int | None, budget: Budget
+) -> NgramModel:
+    """`worth` has, per node, how often text ends in that n-gram. It is used up."""
     for order in range(model.order - 1, 0, -1):
         budget.run(_rates_to_entropy, model.nodes(order), model.table, worth)
     smaller = compact(model, select(model, worth, words, max_ngrams, budget), budget)

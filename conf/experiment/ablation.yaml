@@ -8,4 +8,5 @@ hydra:
     params:
       ablate: >-
         null, only_reorder, only_colloquial, no_reorder, no_colloquial, no_split, no_shorten,
-        no_pronouns, no_persons, no_moods, no_discourse, no_speech_weighting, no_word_forms
+        no_pronouns, no_persons, no_moods, no_discourse, no_speech_weighting, no_word_forms,
+        no_classes, no_stems

@@ -2,13 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
-from asr.lm import NgramModel, TextShard, count_distinct, encode_alternatives, estimate
+from asr.lm import NgramModel, TextShard, count_distinct, encode_alternatives, estimate, generalise
 from asr.lm.budget import DEFAULT_MEMORY
+from asr.lm.table import Flags
 from asr.parallel import Executor
 from persenrich.enrich.recipes import Recipe, SpeechRecipe, Variant
+from persenrich.enrich.stems import stem_of
 from persenrich.enrich.word_forms import spoken_word_forms
 
 # A model this small costs nothing, and a tiny corpus needs all the variants that it can get.
@@ -37,12 +41,13 @@ def estimate_recipe(
     max_words: int | None = None,
     discount_scale: float | Sequence[float] = 1.0,
 ) -> NgramModel:
-    """The recipe's model of shards from `encode_variants`, which are read up to three times.
+    """The recipe's model of shards from `encode_variants`, which are read several times.
 
     The keywords are those of `asr.lm.estimate`.
     """
-    forms = None
+    forms, classes, stem = None, False, None
     if isinstance(recipe, SpeechRecipe):
+        classes, stem = recipe.classes, stem_of if recipe.stems else None
         if recipe.size_limit:
             originals = map(_originals, read_shards())
             plain = count_distinct(originals, order, memory=memory, executor=executor)
@@ -54,31 +59,59 @@ def estimate_recipe(
             forms = spoken_word_forms(
                 counts, recipe.word_form_share, min(room, _MAX_WORD_FORMS), recipe.tables
             )
-    return estimate(
+    is_final = not (classes or stem)
+    model = estimate(
         read_shards(),
         order,
         memory=memory,
         executor=executor,
         min_counts=min_counts,
-        max_ngrams=max_ngrams,
+        max_ngrams=max_ngrams if is_final else None,
         max_words=max_words,
         discount_scale=discount_scale,
         extra_words=forms,
     )
+    if is_final:
+        return model
+    return generalise(
+        model,
+        read_shards,
+        classes=classes,
+        sections=[lambda: map(_originals, read_shards()), lambda: map(_spoken, read_shards())],
+        stem=stem,
+        min_counts=min_counts,
+        max_ngrams=max_ngrams,
+        memory=memory,
+        executor=executor,
+    )
 
 
 def _originals(shard: TextShard) -> TextShard:
-    firsts = shard.sentence_starts[:-1]
+    originals = _only(shard, _is_original(shard))
+    return replace(originals, weights=np.ones(len(originals.weights)))
+
+
+def _spoken(shard: TextShard) -> TextShard:
+    return _only(shard, ~_is_original(shard))
+
+
+def _is_original(shard: TextShard) -> Flags:
+    is_first = np.zeros(len(shard.weights), bool)
+    is_first[shard.sentence_starts[:-1]] = True
+    return is_first
+
+
+def _only(shard: TextShard, is_kept: Flags) -> TextShard:
+    """The shard with only these variants, and only their words."""
     lengths = np.diff(shard.variant_starts)
-    is_first = np.zeros(len(lengths), bool)
-    is_first[firsts] = True
-    used, tokens = np.unique(shard.tokens[np.repeat(is_first, lengths)], return_inverse=True)
+    tokens = shard.tokens[np.repeat(is_kept, lengths)]
+    is_used = np.bincount(tokens, minlength=len(shard.words)) > 0
     return TextShard(
-        words=[shard.words[at] for at in used],
-        tokens=tokens.astype(np.int32),
-        variant_starts=np.append(0, np.cumsum(lengths[firsts])),
-        weights=np.ones(len(firsts)),
-        sentence_starts=np.arange(len(firsts) + 1),
+        words=list(compress(shard.words, is_used.tolist())),
+        tokens=(np.cumsum(is_used, dtype=np.int32) - 1).take(tokens),
+        variant_starts=np.append(0, np.cumsum(lengths[is_kept])),
+        weights=shard.weights[is_kept],
+        sentence_starts=np.unique(np.append(0, np.cumsum(is_kept))[shard.sentence_starts]),
     )
 
 

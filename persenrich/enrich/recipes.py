@@ -53,11 +53,13 @@ class SpeechRecipe:
     discourse: bool = True  # discourse words and one-phrase replies
     speech_weighting: bool = True  # more weight for sentences that already sound like speech
     word_forms: bool = True  # the model also knows spoken forms that no variant happened to use
+    classes: bool = True  # words with like neighbours share what the corpus shows about them
+    stems: bool = True  # and so do the forms of one word
 
     variants: int = 0  # the most drawn for a sentence; 0 is 12, and fewer for a large corpus
     spoken_share: float = 0.43  # of a typical sentence's weight; the original keeps the rest
     word_form_share: float = 0.1  # of the unigram distribution
-    size_limit: float = 2.5  # times the n-grams of the unenriched model; 0 for no limit
+    size_limit: float = 4.0  # times the n-grams of the unenriched model; 0 for no limit
     tables: str | None = None  # a folder of the user's words, pronunciations and rates
 
     def __post_init__(self) -> None:
@@ -76,7 +78,7 @@ class SpeechRecipe:
 
     def for_variants(self) -> "SpeechRecipe":
         """Less what shapes only the model, so that a sweep over that enriches once."""
-        names = "word_forms", "word_form_share", "size_limit"
+        names = "word_forms", "classes", "stems", "word_form_share", "size_limit"
         return replace(self, **{name: getattr(SpeechRecipe, name) for name in names})
 
 

@@ -3,12 +3,14 @@ from pathlib import Path
 import pytest
 
 import persenrich
-from asr.lm import encode_sentences, estimate, estimation, measure_perplexity
+from asr.lm import encode_sentences, estimate, estimation, generalising, measure_perplexity
 from asr.parallel import SERIAL
 from persenrich.enrich import SpeechRecipe, encode_variants, enrich, estimate_recipe
+from persenrich.enrich.stems import stem_of
 from persenrich.enrich.word_forms import spoken_word_forms
 from persenrich.syntax import load_parser
 from persenrich.text import ZWNJ, lm_sentences, read_corpus, tokenize
+from tests.asr.lm.reference import assert_sums_to_one
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +26,7 @@ def test_enrichment_halves_perplexity_on_subtitles_within_the_size_limit(models,
     text = [sentence for line in lines for sentence in lm_sentences(line)]
     baseline, enriched = (measure_perplexity(model, text).perplexity for model in models)
     assert enriched < baseline / 2
-    assert models[1].size <= 2.5 * models[0].size
+    assert models[1].size <= 4 * models[0].size
 
 
 def test_enrichment_helps_on_speech_without_any_outside_data():
@@ -51,11 +53,12 @@ def test_word_forms_inflect_the_corpus_words_and_no_others():
 
 def test_every_counting_pass_gets_the_memory_and_the_executor(tree, monkeypatch):
     made = []
-    workspace = estimation.Budget
-    monkeypatch.setattr(estimation, "Budget", lambda *a: made.append(a) or workspace(*a))
+    budget = estimation.Budget
+    for module in (estimation, generalising):
+        monkeypatch.setattr(module, "Budget", lambda *a: made.append(a) or budget(*a))
     shards = [encode_variants(enrich([tree("می_روند VERB 0 root")], SpeechRecipe()))]
     estimate_recipe(lambda: shards, 3, SpeechRecipe(), memory="300M", executor=SERIAL)
-    assert made == [("300M", SERIAL)] * 2
+    assert made == [("300M", SERIAL)] * 3
 
 
 def test_word_forms_follow_the_exception_lists():
@@ -63,3 +66,31 @@ def test_word_forms_follow_the_exception_lists():
     forms = {form.replace(ZWNJ, "_") for form in spoken_word_forms(counts, 0.1, 10_000)}
     assert {"گروهه", "کوهش", "گاوه", "کوهی", "گاوی"} <= forms
     assert not forms & {"گروه_ست", "کوه_اش", "شده_اشه", "هشت_هاشون", "گاوست", "گاویی"}
+
+
+@pytest.mark.parametrize("step", ["classes", "stems"])
+def test_each_way_of_sharing_evidence_helps_on_speech(treebank, shared_data, step):
+    shards = [encode_variants(enrich(treebank, SpeechRecipe(variants=2)))]
+    lines = read_corpus(shared_data / "text" / "subtitles_dev.txt")
+    text = [sentence for line in lines for sentence in lm_sentences(line)]
+    neither = {"classes": False, "stems": False}
+    before, after = (
+        measure_perplexity(estimate_recipe(lambda: shards, 3, SpeechRecipe(**steps)), text)
+        for steps in (neither, {**neither, step: True})
+    )
+    assert after.perplexity < 0.98 * before.perplexity
+
+
+@pytest.mark.parametrize("order", [2, 6])
+@pytest.mark.parametrize("settings", [{}, {"spoken_share": 0}, {"size_limit": 0}])
+def test_one_word_makes_a_sound_model(tree, order, settings):
+    recipe = SpeechRecipe(**settings, word_forms=False)
+    shards = [encode_variants(enrich([tree("می_روند VERB 0 root")], recipe))]
+    assert_sums_to_one(estimate_recipe(lambda: shards, order, recipe))
+
+
+def test_forms_of_one_word_have_one_stem():
+    words = ["می_رم رفتند نمی_روید برو", "کتاب کتاب_ها کتابمو", "آدما ادما", "می_خورم خورد"]
+    stems = [{stem_of(word.replace("_", ZWNJ)) for word in forms.split()} for forms in words]
+    assert [len(each) for each in stems] == [1] * 4
+    assert len(set().union(*stems)) == 4
