@@ -11,10 +11,12 @@ TEXT = ("text", "sentence", "transcript", "transcription", "متن")
 REFERENCE = (
     *("reference", "references", "ref", "ref_text", "reference_text"),
     *("ground_truth", "truth", "gold", "target_text", "target", "مرجع"),
+    *("gt", "gt_text", "groundtruth", "true_text", "actual", "label_str"),
 )
 HYPOTHESIS = (
     *("pred_text", "hypothesis", "prediction", "hypotheses", "predictions", "hyp", "hyp_text"),
     *("hypothesis_text", "pred", "pred_str", "predicted", "predicted_text", "asr_text"),
+    *("predicted_sentence", "predicted_transcription", "asr_output", "decoded", "recognized"),
 )
 AUDIO = (
     *("audio_filepath", "audio", "path", "wav", "wav_filename", "file_name", "filename", "file"),
@@ -41,6 +43,8 @@ def first_text(place: str, fields: Mapping[str, Any], names: Iterable[str]) -> s
     """The value of the first of `names` that `fields` has."""
     for name in names:
         value = fields.get(name)
+        if name in AUDIO and isinstance(value, dict):  # Hugging Face's Audio feature
+            value = value.get("path")
         if isinstance(value, dict | list | bool):
             raise InputError(f"{place}: '{name}' is not text; make it a string")
         if value is not None:

@@ -24,6 +24,7 @@ MAX_LINE_CHARS = 20_000_000
 
 COMPRESSORS = {".gz": "gzip", ".xz": "lzma", ".bz2": "bz2", ".zst": "backports.zstd"}
 
+_ROW_DECODER = json.JSONDecoder(parse_constant=lambda _: None)  # NaN is pandas' empty cell.
 _protected: list[tuple[PathLike, os.stat_result]] = []
 
 
@@ -39,7 +40,9 @@ def about_to_write(*outputs: PathLike | None) -> Iterator[None]:
 
     An output replaces its file only when the work is done, so the refusal always comes first.
     """
-    existing = [(out, Path(out).stat()) for out in outputs if out and Path(out).is_file()]
+    # Resolved as the writer resolves them, for which new/../a.txt is a.txt.
+    targets = [(out, Path(os.path.realpath(out))) for out in outputs if out]
+    existing = [(out, target.stat()) for out, target in targets if target.is_file()]
     _protected.extend(existing)
     try:
         yield
@@ -88,7 +91,7 @@ def open_binary(path: PathLike) -> Iterator[IO[bytes]]:
 def read_lines(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
     """Each line without its ending or a byte-order mark."""
     try:
-        codecs.lookup(encoding)
+        "a".encode(encoding)
     except LookupError:
         raise InputError(f"encoding={encoding} is unknown; try utf-8, utf-16 or cp1256") from None
     remedy = "save it as UTF-8, or name its encoding, such as encoding=cp1256 or encoding=utf-16"
@@ -127,7 +130,7 @@ def json_rows(path: PathLike, lines: Lines) -> Rows:
         if not line.strip():
             continue
         try:
-            row = json.loads(line)
+            row = _ROW_DECODER.decode(line)
         except (ValueError, RecursionError):
             row = None
         if not isinstance(row, dict):

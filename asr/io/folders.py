@@ -51,8 +51,9 @@ def is_kaldi_folder(folder: Path) -> bool:
 
 def claim_kaldi_folder(folder: Path) -> None:
     """Its files belong together, so none may be replaced, whichever of them is read."""
-    for name in _KALDI_FILES:
-        claim_input(folder / name)
+    for pattern in (*_KALDI_FILES, "*.scp", "utt2*", "spk2*", "reco2*", "stm", "glm"):
+        for path in folder.glob(pattern):
+            claim_input(path)
 
 
 def _folder_texts(folder: Path) -> list[Path]:

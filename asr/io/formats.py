@@ -49,9 +49,8 @@ _WHY_UNREAD = {suffix: why for why, suffixes in _UNREAD.items() for suffix in su
 
 def named_format(path: PathLike) -> str | None:
     """The format that a file's name says it has. `.txt` says nothing, as tools use it for all."""
-    if _WIKIEXTRACTOR_NAME.fullmatch(Path(path).stem):
-        return "wiki"
-    return _BY_SUFFIX.get(format_suffix(path))
+    is_wiki = _WIKIEXTRACTOR_NAME.fullmatch(Path(path).stem)
+    return _BY_SUFFIX.get(format_suffix(path), "wiki" if is_wiki else None)
 
 
 def format_of(path: PathLike, given: str | None = None) -> str | None:

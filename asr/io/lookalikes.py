@@ -4,6 +4,7 @@ This only ever leads to a refusal that names the right setting, so a false alarm
 """
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -20,7 +21,8 @@ class Lookalike(NamedTuple):
 
 
 _MOST = 0.8
-_FEWEST_NUMBERS = 3
+_SERIES = 5  # Fewer lines may count up, or start alike, by chance.
+_LONG_SERIES = 10
 _YEARS = range(1000, 2200)
 _LONGEST_LOOK = 2000
 
@@ -42,12 +44,29 @@ _SIGNS = {
     r"\d+:\d\d:\d\d[,.]\d+ *--> *\d+:\d\d": Lookalike("subtitles", "srt"),
 }
 _ELEMENT = re.compile(r"<(?!font\b)\w+\s+[\w:-]+\s*=[^<>]*>", re.IGNORECASE)
-_TRN_ID = re.compile(r"\(([!-'*-~]+)(?: -?[\d.]+)?\)$")
+_TRN_ID = re.compile(r"\((?!1\d{3}\)|20\d\d\))([!-'*-~]+)(?: -?[\d.]+)?\)$")
 _ID_MARK = re.compile(r"[0-9_/]|\w[-.]\w")
-_EDGE_CELL = re.compile(r"^[\w./-]+\s*\||^[\w./-]*\d[\w./-]*[,;](?!\d{3}\b)|[,;|][\w./-]+$", re.A)
-_TIME_FIRST = re.compile(r"[\[(]?\d+:\d\d[\d:.,]*\s*(?:[\])]|-+>)", re.ASCII)
-_LINE_NUMBER = re.compile(r"(\d{1,9})[.):-]?(?:\s|$)")
-_CODE = re.compile(r"(?:0\d{2,}|\d{7,}|\d+(?:[-_]\d+){2,}|\d+[-_]\d{3,})", re.ASCII)
+_EDGE_CELL = re.compile(
+    r"^[\w./-]+\s*\||^[\w./-]*\d[\w./-]*[,;](?!\d{3}\b|\d* )|[,;|][\w./-]+$", re.A
+)
+_TIME_FIRST = re.compile(
+    r"[\[(]?(?:\d+:\d\d[\d:.,]*\s*(?:[\])]|-+>)|00:\d\d|[\d/]{6,},? \d+:\d\d"
+    r"|\d+\.\d+s?[\s>-]+\d+\.\d+s?\]?\s)",
+    re.A,
+)
+_LINE_NUMBER = re.compile(r"(\d{1,9})[.):-]?\s+(\S+)")
+# Dates, telephone numbers and round sums are words.
+_CODE = re.compile(
+    r"(?!\d{4}-\d\d?-\d\d?$|\d\d?-\d\d?-\d{4}$|0[1-9]\d{9}$|[1-9]\d{1,9}000$)"
+    r"(?:0\d{2,}|\d{7,}|\d+(?:[-_]\d+){2,}|\d+[-_]\d{3,})",
+    re.ASCII,
+)
+_NAME = re.compile(r"(?![@#<\[{!\"']|.*://).*[^\W\d_].*")
+_WORD = re.compile(r"\d[\d.,]{0,5}[^\W\d_]{1,6}|[\w.-]+\.(?:com|org|net|ir|me)\b.*")  # 5kg, 2nd
+# What ids have and the names of things lack
+_MADE_UP = re.compile(
+    r"^(?=[!-~]+$).*(?:^[a-z][a-z.-]*\d[a-z\d]*$|_|\\|/.*[/\d]|\d\D+\d|\d{5}|\D0\d|\.(?:wav|mp3|flac|ogg)$)"
+)
 
 
 def lookalike(head: Sequence[str]) -> Lookalike | None:
@@ -73,7 +92,7 @@ def lookalike(head: Sequence[str]) -> Lookalike | None:
         return _CSV
     if mostly([*map(_TIME_FIRST.match, lines)]):
         return Lookalike("lines that start with times", remedy="take the times out")
-    if mostly(_leading_ids(lines)):
+    if are_numbered(lines) or mostly(_leading_ids(lines)):
         return _IDS
     return _TSV if len(lines) > 1 and mostly(["\t" in line for line in lines]) else None
 
@@ -83,30 +102,39 @@ def _has_header(lines: list[str], separator: str) -> bool:
     return any(sum(cell in KNOWN_FIELDS for cell in row) > max(1, len(row) // 2) for row in rows)
 
 
+def are_numbered(lines: Sequence[str], fewest: int = _SERIES) -> bool:
+    """Whether the lines start with numbers that count them, and not years, days or amounts."""
+    found = [match for line in lines if (match := _LINE_NUMBER.match(line))]
+    numbers = [int(match[1]) for match in found]
+    if len(found) < max(fewest, _MOST * len(lines)) or numbers[0] in _YEARS:
+        return False
+    units = {match[2] for match in found}  # They count something if one word follows them all.
+    return len(units) > 1 and all(b == a + 1 for a, b in pairwise(numbers))
+
+
 def _leading_ids(lines: list[str]) -> list[str]:
-    """Names such as utt_07, codes such as 31-207-0004, or numbers that count the lines."""
+    """Names such as utt_07, and codes such as 31-207-0004."""
     parts = [line.split(maxsplit=1) for line in lines]
-    firsts = [first for first, *_ in parts]
-    is_series = len(lines) >= _FEWEST_NUMBERS
-    numbers = [int(match[1]) for line in lines if (match := _LINE_NUMBER.match(line))]
-    counts_up = len(numbers) > 1 and all(b == a + 1 for a, b in pairwise(numbers))
-    if counts_up and numbers[0] not in _YEARS and (is_series or numbers[0] <= 1):
-        return list(map(str, numbers))
-    names = [
-        first
-        for first, *rest in parts
-        if first.isascii()
-        and re.search("[A-Za-z]", first)
-        and first[0] not in "@#<[{!"
-        and "://" not in first
-        # A Latin word that stands before text in another script is out of place too.
-        and (_ID_MARK.search(first) or (is_series and _is_other_script("".join(rest))))
-    ]
-    if not is_series:  # Then they must be alike, as u1 and u2 are and PS5 and A52 are not.
-        are_alike = len({re.sub(r"\d+", "", name) for name in names}) == 1
-        return names if are_alike and (len(lines) > 1 or not names[0].isupper()) else []
+    named = [each for each in parts if _NAME.fullmatch(each[0]) and not _WORD.fullmatch(each[0])]
+    names = [first for first, *_ in named]
+    coded = [name for name in names if re.search(r"\d", name)]
+    # A Latin word that stands before text in another script is out of place too.
+    latin = [first for first, *rest in named if first.isascii() and _is_other_script("".join(rest))]
+    if _are_alike(names):
+        return names
+    if len({*coded, *latin}) >= _LONG_SERIES:
+        return [name for name in names if name in coded + latin]
+    stems = Counter(re.sub(r"\d+", "0", name) for name in set(coded))
+    ids = [name for name in coded if stems[re.sub(r"\d+", "0", name)] > 1]  # u1 and u2
+    ids += [name for name in names if name not in ids and _MADE_UP.search(name)]
     codes = [first for first, *rest in parts if rest and _CODE.fullmatch(first)]
-    return [*names, *codes] if len(set(firsts)) > 1 or _ID_MARK.search(firsts[0]) else []
+    return ids + codes if len(lines) > 1 else ids
+
+
+def _are_alike(names: list[str]) -> bool:
+    """As utta, uttb and so on are."""
+    shapes = {(name[:3], len(name)) for name in names}
+    return len(set(names)) >= _SERIES and len(shapes) == 1 and names[0].isascii()
 
 
 def _is_other_script(text: str) -> bool:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice, tee
 from pathlib import Path
 
 from asr.errors import InputError
@@ -14,7 +14,7 @@ from asr.io.files import Lines, PathLike, Rows, json_rows, read_lines
 from asr.io.folders import claim_kaldi_folder, is_kaldi_folder
 from asr.io.formats import WITH_COLUMNS, format_of
 from asr.io.lookalikes import LINES_TO_LOOK_AT, lookalike
-from asr.io.tables import numbered_rows, table_rows
+from asr.io.tables import has_column, numbered_rows, table_rows
 
 _log = logging.getLogger(__name__)
 _TRN = re.compile(r"(.*)\(([^()\s]+)(?:\s+-?[\d.]+)?\s*\)")  # Sphinx puts a score after the id.
@@ -85,19 +85,19 @@ def open_source(
         format = "kaldi"
     if named := format_of(path, format):
         return Source(path, named, lines)
-    head = list(islice(lines, LINES_TO_LOOK_AT))
-    lines = chain(head, lines)
-    firsts = [line.split(maxsplit=1)[0] for _, line in head if line.strip()]
-    seems = lookalike([line for _, line in head])
+    lines, ahead = tee(lines)
+    head = list(islice((line for _, line in ahead if line.strip()), LINES_TO_LOOK_AT))
+    firsts = [line.split(maxsplit=1)[0] for line in head]
+    seems = lookalike(head)
     is_kaldis = seems and seems.format == "kaldi" and Path(path).name == "text"
     if is_kaldis or (firsts and set(firsts) <= ids):
         return Source(path, "kaldi", lines)
+    if column and seems and seems.format in ("csv", "tsv"):
+        return Source(path, seems.format, lines)
+    if column and (not seems or seems.format == "kaldi") and has_column(head, str(column)):
+        return Source(path, "csv", lines)
     if seems is None:
         return Source(path, "text", lines)
-    if column and seems.format in ("csv", "tsv"):
-        return Source(path, seems.format, lines)
-    if column and seems.format == "kaldi" and "\t" in head[-1][1]:
-        return Source(path, "tsv", lines)
     remedy = f"add format={seems.format}" if seems.format else seems.remedy
     raise InputError(
         f"{path}: looks like {seems.what}; {remedy}, or format=text if it is plain text"
@@ -119,13 +119,14 @@ def _named_texts(path: PathLike, rows: Rows, names: tuple[str, ...]) -> Lines:
     for number, row in rows:
         cells = fields.by_name(row)
         name = next((name for name in names if name in cells), None)
-        if name is None or not isinstance(cells[name], str | None):
+        if name is None or isinstance(cells[name], dict | list | bool):
             raise InputError(
                 f"{path}, line {number}: no text under {names[0]!r}; "
                 f"choose among {', '.join(row)[:200]} with column=NAME"
             )
-        empty += not cells[name]
-        yield number, cells[name] or ""
+        text = "" if cells[name] is None else str(cells[name])
+        empty += not text
+        yield number, text
     if empty:
         _log.warning("%s: skipped %d rows with no text", path, empty)
 
@@ -152,7 +153,7 @@ def _trn_rows(path: PathLike, lines: Lines) -> Rows:
 def _wiki_texts(path: PathLike, lines: Lines) -> Lines:
     """WikiExtractor puts each article between <doc> lines or, with --json, in one object."""
     for number, line in lines:
-        if line.startswith('{"id"'):
+        if line.startswith('{"'):
             yield number, str(next(json_rows(path, iter([(number, line)])))[1].get("text", ""))
         elif not _WIKI_MARKUP.fullmatch(line.strip()):
             yield number, line

@@ -7,6 +7,8 @@ from asr.io.files import Lines, PathLike
 
 _WORD_TIME = re.compile(r"<[\d:.]{9,}>|</?c>")
 _CUE_NUMBER = re.compile(r"\n\s*\n[\s\u200e\u200f]*\d+[\s\u200e\u200f]*$")
+# The library leaves the head of a cue whose times it cannot read in the cue before it.
+_CUE_HEAD = re.compile(r"^(?:\d+\n)?\d+:\d\d[\d:.,]* *--> *\d+:\d\d.*", re.MULTILINE)
 
 
 def cues(path: PathLike, lines: Lines, format: str) -> Lines:
@@ -24,7 +26,7 @@ def cues(path: PathLike, lines: Lines, format: str) -> Lines:
         raise InputError(f"{path}: has no {format} cues, or damaged ones; check its format")
     shown = ""
     for number, event in enumerate(events, 1):
-        text = _CUE_NUMBER.sub("", event.plaintext) if event.is_text else ""
+        text = _CUE_HEAD.sub("", _CUE_NUMBER.sub("", event.plaintext)) if event.is_text else ""
         if format == "vtt":  # What follows an empty line is a remark, or the next cue's name.
             text = text.partition("\n\n")[0]
         parts = list(filter(None, map(str.strip, text.split("\n"))))

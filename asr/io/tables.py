@@ -3,15 +3,17 @@
 import csv
 import logging
 from collections import Counter
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
+from operator import eq
 
 from asr.errors import InputError
 from asr.io.fields import KNOWN_FIELDS, field_name
 from asr.io.files import MAX_LINE_CHARS, Lines, PathLike, Rows, read_lines
 
 _log = logging.getLogger(__name__)
-_SEPARATORS = "\t,;|"
+_SEPARATORS = "\t|;,"  # Where two fit, the one that is rarer in prose is meant.
+_SELDOM_QUOTED = "\t|"
 _MAX_TITLE_LINES = 20
 _MAX_CELL_CHARS = 32_767  # What a spreadsheet holds.
 
@@ -93,13 +95,18 @@ def _is_header(rows: list[list[str]]) -> bool:
 
 
 def _rows(path: PathLike, lines: Lines, separator: str, header: list[str]) -> Rows:
-    for number, line in _whole_tab_rows(lines, len(header)) if separator == "\t" else lines:
-        if separator == "\t":
-            cells = _tab_cells(line)
+    may_repeat = any(map(str.isalpha, "".join(header)))
+    if separator in _SELDOM_QUOTED:
+        lines = _whole_rows(lines, separator, len(header))
+    for number, line in lines:
+        if separator in _SELDOM_QUOTED:
+            cells = _loose_cells(line, separator)
         else:
             texts = (text + "\n" for _, text in chain([(number, line)], lines))
             try:
-                cells = next(csv.reader(texts, delimiter=separator, strict=True))
+                cells = next(
+                    csv.reader(texts, delimiter=separator, strict=True, skipinitialspace=True)
+                )
             except csv.Error:
                 raise InputError(
                     f"{path}, line {number}: a quotation mark is unpaired; "
@@ -111,21 +118,36 @@ def _rows(path: PathLike, lines: Lines, separator: str, header: list[str]) -> Ro
                 f"{path}, line {number}: more cells than columns; "
                 f"quote cells that contain {separator!r}"
             )
-        if any(cells):
+        if may_repeat and all(map(eq, map(str.casefold, cells), header)) and len(cells) > 1:
+            continue  # Tables that were joined end to end
+        if any(cells) or line == '""':  # That is how a lone column's empty cell is written.
             cells += [""] * (len(header) - len(cells))
             yield number, dict(zip(header, cells, strict=False))
 
 
 def _split(line: str, separator: str) -> list[str]:
-    return [cell.strip() for cell in next(csv.reader([line], delimiter=separator))]
+    if separator in _SELDOM_QUOTED:
+        return [cell.strip() for cell in _loose_cells(line, separator)]
+    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    return [cell.strip() for cell in cells]
 
 
-def _whole_tab_rows(lines: Lines, columns: int) -> Iterator[tuple[int, str]]:
+def has_column(head: Sequence[str], column: str) -> bool:
+    """Whether these lines open a table with a column of this name or number."""
+    tables = ([_split(line, each) for line in head[:_MAX_TITLE_LINES]] for each in _SEPARATORS)
+    if column.isdecimal():
+        return any(len({*map(len, rows)}) == 1 and len(rows[0]) > 1 for rows in tables)
+    return any(field_name(column) in map(field_name, row) for rows in tables for row in rows[:1])
+
+
+def _whole_rows(lines: Lines, separator: str, columns: int) -> Iterator[tuple[int, str]]:
     """Rejoin a quoted cell that spans lines, one of which then has too few cells to be a row."""
     start, row = next(lines, (0, ""))
     for number, line in lines:
-        is_open = row.count('"') % 2 and '\t"' in f"\t{row}" and len(row) < _MAX_CELL_CHARS
-        if is_open and min(row.count("\t"), line.count("\t")) < columns - 1:
+        is_open = (
+            row.count('"') % 2 and separator + '"' in separator + row and len(row) < _MAX_CELL_CHARS
+        )
+        if is_open and min(row.count(separator), line.count(separator)) < columns - 1:
             row += "\n" + line
         else:
             yield start, row
@@ -133,9 +155,9 @@ def _whole_tab_rows(lines: Lines, columns: int) -> Iterator[tuple[int, str]]:
     yield start, row
 
 
-def _tab_cells(line: str) -> list[str]:
-    """Spreadsheets quote TSV cells; Common Voice does not, and has unpaired quotes in its text."""
+def _loose_cells(line: str, separator: str) -> list[str]:
+    """Spreadsheets quote cells; Common Voice and LJSpeech do not, and have unpaired quotes."""
     try:
-        return next(csv.reader([line], delimiter="\t", strict=True))
+        return next(csv.reader([line], delimiter=separator, strict=True))
     except csv.Error:
-        return line.split("\t")
+        return line.split(separator)

@@ -12,9 +12,15 @@ from persenrich.text.letters import ALPHABET, ZWNJ, fold_letters
 SAMPLE_CHARS = 20_000
 
 _CORE = re.compile(r"[^\W\d_](?:.*[^\W\d_])?")  # from a token's first letter to its last
-_PERSIAN = re.compile(f"[{ALPHABET}{ZWNJ}.,:!?()،؛؟«»0-9_/-]+")
+_PERSIAN = re.compile(
+    f"(?:[A-Za-z]{{2,}}{ZWNJ}?)?[{ALPHABET}][{ALPHABET}{ZWNJ}.,:!?()،؛؟«»0-9_/-]*"
+)
 # Bytes of another script that are read as Latin-1 give accented letters with no plain ones.
-_OTHER = re.compile(r"(?![À-ɏ]{2,}$)[^\W\d_\u0600-\u06ff]+(?:['’.-][^\W\d_\u0600-\u06ff]+)*")
+_OTHER = re.compile(
+    r"(?![À-ɏ]{2,}$)[^\W\d_\u0600-\u06ff]+(?:['’.-][^\W\d_\u0600-\u06ff]+)*"
+    r"|[A-Za-z]+(?:[.,!?&/–—'-]+[A-Za-z]+)+"
+)
+_LOST_LETTERS = re.compile(r"[?\ufffd]{2,}")  # what a program writes for those that it cannot
 _LEAST_WORDS, _LEAST_PERSIAN, _LEAST_LISTED = 0.5, 0.3, 0.2
 _ENOUGH_TO_JUDGE = 100
 _SHORTEST_TELLING = 4  # Most shorter strings of letters are some word.
@@ -30,7 +36,7 @@ def check_words(path: PathLike, texts: Iterable[str], persian: bool = False) -> 
     tokens = [
         fold_letters(core[0])
         for token in sample.split()
-        if "://" not in token and token[0] != "@" and (core := _CORE.search(token))
+        if "://" not in token and token[0] != "@" and (core := _core(token))
     ]
     ours = list(filter(_PERSIAN.fullmatch, tokens))
     strange = [
@@ -47,6 +53,11 @@ def check_words(path: PathLike, texts: Iterable[str], persian: bool = False) -> 
             f"{path}: its words are not Persian, and only Persian is parsed and enriched; "
             "check the file and encoding=, or use lm=baseline"
         )
+
+
+def _core(token: str) -> re.Match[str] | None:
+    is_lost = token.count("\ufffd") > 1 or token.startswith("??")
+    return _LOST_LETTERS.search(token) if is_lost else _CORE.search(token)
 
 
 def _are_listed(words: list[str]) -> bool:

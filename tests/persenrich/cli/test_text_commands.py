@@ -200,3 +200,11 @@ def test_raw_test_text_is_noticed_under_normalized_true(cli):
     command = "perplexity lm=baseline corpus=spoken.txt normalized=true"
     assert "does not look normalised" in cli(command, "text=formal.txt").err
     assert "does not look normalised" not in cli(command, "text=spoken.txt").err
+
+
+@pytest.mark.parametrize("out", ["data/absent/../text", "data/spk2gender", "data/reco2dur"])
+def test_no_file_of_a_kaldi_folder_is_replaced_under_any_name(cli, out):
+    Path("data").mkdir()
+    for name in ("text", "wav.scp", "spk2gender", "reco2dur"):
+        Path("data", name).write_text("u1 yes")
+    assert "also an input" in cli.refusal(f"normalize input=data/text out={out}")

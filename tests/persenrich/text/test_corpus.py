@@ -148,10 +148,11 @@ def read(folder, lines, name="a.txt", **options):
     [
         *["{} ", "{}. ", "10{}\t", "spk2_utt{} ", "84-1211-000{} ", "9912345678{}\t", "a{}.wav|"],
         *["{},", "(00:0{}.5) ", '<p class="c{}">', "u{} 1 spk 0.0 2.0 "],
+        *["جمله{} ", "F{} ", "00:0{} ", "{}.00 9.50 ", "{}.0s -> 9.5s ", "3/4/24, 10:1{} - "],
     ],
 )
 def test_lines_that_start_with_ids_or_times_are_not_read_as_words(tmp_path, start):
-    lines = [start.format(number) + "چای داغ است" for number in range(1, 7)]
+    lines = [start.format(number) + LINES[number % 2] for number in range(1, 7)]
     with pytest.raises(InputError, match=r"a\.txt: looks like"):
         read(tmp_path, lines)
     assert read(tmp_path, lines, format="text") == lines
@@ -170,6 +171,16 @@ def test_lines_that_start_with_ids_or_times_are_not_read_as_words(tmp_path, star
         ["@ali سلام", "@sara_1 خوبی", "@x9 بیا"],
         ["we left, then came back", "it's twenty-two", "yes (really)"],
         ["\tبند اول", "\tبند دوم"],
+        ["4500000 ریال کم شد", "9000000 تومان ماند", "17000000 تومان رفت"],
+        [f"1399-11-{day} برف آمد" for day in range(11, 19)],
+        [f"{day} مهر کلاس داریم" for day in range(1, 9)],
+        ["09120000001 را بگیر", "02100000002 اشغال است", "09350000003 خاموش بود"],
+        ["Nokia برگشت", "Sony گران شد", "LG رفت", "Xiaomi آمد", "Galaxy فروخت", "Covid-19 رفت"],
+        ["1. در را ببند", "2. چراغ را بزن", "3. بنشین"],
+        ["2nd prize is hers", "3rd prize is his", "10kg is heavy"],
+        ["half-baked ideas fail", "long-term plans work", "well—we tried"],
+        ["چاپ دوم (1388)", "چاپ سوم (1391)"],
+        ["PDFها", "SMSهای تازه"],
     ],
 )
 def test_odd_but_plain_text_loses_nothing(tmp_path, lines):
@@ -194,10 +205,51 @@ def test_a_column_by_number_with_or_without_a_header(tmp_path, name, rows):
         read(tmp_path, lines, name, column="9")
 
 
+@pytest.mark.parametrize("names", ["ali1 reza2 mina3", "utta uttb uttc uttd utte", "S01 T02"])
+def test_ids_of_other_shapes_are_refused_even_after_blank_lines(tmp_path, names):
+    with pytest.raises(InputError, match="format=kaldi"):
+        read(tmp_path, [""] * 70 + [f"{name} the tea is hot" for name in names.split()])
+
+
+@pytest.mark.parametrize(
+    ("name", "lines", "column"),
+    [
+        ("a.txt", ["نوع;نظر", "خوب;{}", "بد;{}"], "نظر"),
+        ("a.txt", ["خوب|{}", "بد|{}"], "2"),
+        ("a.txt", ["Text", "{}", "{}"], "text"),
+        ("a.csv", ["a1|{}", "a2|{}"], "2"),
+        ("a.csv", ['a1|"the" x|{}', 'a2|"y|{}'], "3"),
+        ("a.csv", ["id, text", '1, "{}"', "id, text", '2, "{}"'], None),
+        ("wiki_2020.csv", ["id;text", "1;{}", "2;{}"], None),
+        ("wiki_00", ['{{"url": "", "text": "{}"}}'] * 2, None),
+        ("a.jsonl", ['{{"text": "{}"}}', '{{"text": NaN}}', '{{"text": "{}"}}'], None),
+    ],
+)
+def test_tables_as_scripts_write_them(tmp_path, name, lines, column):
+    text = "چای, داغ است"
+    assert read(tmp_path, [line.format(text) for line in lines], name, column=column) == [text] * 2
+
+
+def test_the_times_of_a_damaged_cue_are_no_words(tmp_path):
+    lines = ["1", "00:00:01,000 --> 00:00:02,000", "چای", "", "2", "00:00:03 --> 00:00:04", "آب"]
+    assert read(tmp_path, lines, "a.srt") == ["چای\nآب"]
+
+
+def test_an_encoding_of_bytes_is_unknown(tmp_path):
+    with pytest.raises(InputError, match="encoding=base64 is unknown"):
+        read(tmp_path, LINES, encoding="base64")
+
+
+@pytest.mark.parametrize("mark", "?\ufffd")
+def test_text_whose_letters_were_lost_is_refused(tmp_path, mark):
+    with pytest.raises(InputError, match="garbled"):
+        read(tmp_path, [f"{mark * 4} {mark * 3} ok"])
+
+
 def test_tags_are_left_out_and_counted(tmp_path, caplog):
-    lines = ["<s> چای [صدای در] داغ <UNK> است !SIL </s>", "[music]", "<<کتاب>> ++um++"]
+    lines = ["<s> چای [صدای در] داغ <UNK> است !SIL </s>", "{COUGH} <no speech>", "<<کتاب>> ++um++"]
     assert [line.split() for line in read(tmp_path, lines)] == [["چای", "داغ", "است"], ["<<کتاب>>"]]
-    assert "left out 7 tags" in caplog.text
+    assert "left out 8 tags" in caplog.text
 
 
 def test_links_to_folders_are_followed_once_and_broken_ones_counted(tmp_path, caplog):
