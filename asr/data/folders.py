@@ -16,9 +16,9 @@ PlacedRow = tuple[str, dict[str, Any]]
 _TRANSCRIPT_SUFFIXES = (".txt", ".lab")
 
 
-def folder_rows(folder: Path, encoding: str) -> Iterator[PlacedRow]:
+def folder_rows(folder: Path, encoding: str, need_audio: bool = True) -> Iterator[PlacedRow]:
     if (folder / "wav.scp").is_file():
-        yield from _kaldi_rows(folder, encoding)
+        yield from _kaldi_rows(folder, encoding, need_audio)
         return
     suffixes = AUDIO_SUFFIXES.union(_TRANSCRIPT_SUFFIXES)
     unwanted = "files that are hidden, or neither clips nor transcripts"
@@ -37,7 +37,7 @@ def clip_row(clip: Path, folder: Path, encoding: str) -> PlacedRow:
     return str(clip), row
 
 
-def _kaldi_rows(folder: Path, encoding: str) -> Iterator[PlacedRow]:
+def _kaldi_rows(folder: Path, encoding: str, need_audio: bool) -> Iterator[PlacedRow]:
     claim_kaldi_folder(folder)
     recordings, segments, texts, speakers = (
         _kaldi_table(folder / name, encoding) for name in ("wav.scp", "segments", "text", "utt2spk")
@@ -57,7 +57,7 @@ def _kaldi_rows(folder: Path, encoding: str) -> Iterator[PlacedRow]:
             if times[1] not in ("-1", "-1.0"):  # Kaldi's mark for the end of the recording.
                 row["end"] = times[1]
         audio_place, row["audio_filepath"] = recordings[recording]
-        if row["audio_filepath"].endswith("|"):
+        if need_audio and row["audio_filepath"].endswith("|"):
             raise InputError(f"{audio_place}: commands are never run; give the audio file's path")
         for field, table in (("text", texts), ("speaker", speakers)):
             if name in table:

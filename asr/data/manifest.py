@@ -38,11 +38,13 @@ def read_manifest(
                 f"{place}: no transcript; add a 'text' field, name its field with column=, "
                 "or put a .txt file beside a loose clip"
             )
+        if need_text and not chosen and (rival := _rival_field(place, clip)):
+            raise InputError(f"{place}: has two transcripts; choose one, as with column={rival}")
         if utterances.setdefault(clip.id, clip) is not clip:
             raise InputError(
                 f"{place}: {clip.id} is listed twice; remove one, or give each its start and end"
             )
-        stretch = os.path.normpath(clip.audio), clip.offset, clip.duration
+        stretch = os.path.normpath(clip.audio), clip.offset, round(clip.duration or 0, 6)
         if (first := stretches.setdefault(stretch, clip.id)) != clip.id:
             raise InputError(
                 f"{place}: {clip.id} is the same stretch of {clip.audio.name} as {first}; "
@@ -63,6 +65,15 @@ def row_id(place: str, cells: Mapping[str, Any]) -> str | None:
         offset, _ = read_segment(place, cells)
         name += f"@{offset:.10g}" if offset else ""
     return name or None
+
+
+def _rival_field(place: str, clip: Utterance) -> str | None:
+    """Beside a field that is named as the reference, `transcription` may be what was heard."""
+    cells = fields.by_name(clip.row)
+    named = (name for name in fields.REFERENCE if name in cells and "text" not in cells)
+    return next(
+        (name for name in named if fields.first_text(place, cells, [name]) != clip.text), None
+    )
 
 
 def _rows(path: Path, encoding: str) -> tuple[Iterable[PlacedRow], Path]:

@@ -101,7 +101,7 @@ def test_a_folder_of_clips_and_one_clip(tmp_path):
     [
         ({"m.jsonl": "\n"}, "no utterances"),
         ({"m.jsonl": jsonl({"text": "a"})}, "line 1: no audio file"),
-        ({"m.jsonl": jsonl({"audio": {"bytes": ""}})}, "'audio' is not text"),
+        ({"m.jsonl": jsonl({"audio": ["a.wav"]})}, "'audio' is not text"),
         ({"m.jsonl": jsonl({"audio": "a.wav"}, {"audio": "a.wav"})}, "line 2: a.wav is listed"),
         ({"m.jsonl": jsonl({"audio": "a.wav", "offset": -1})}, "offset is '-1'"),
         ({"m.csv": "path;offset\na.wav;0:03\n"}, "line 2: offset is '0:03'"),
@@ -116,3 +116,35 @@ def test_a_folder_of_clips_and_one_clip(tmp_path):
 def test_faults_are_named(tmp_path, files, message):
     with pytest.raises(InputError, match=message):
         read_manifest(write(tmp_path, files))
+
+
+@pytest.mark.parametrize(
+    ("names", "times"),
+    [
+        ("onset,offset", "1.5,4"),
+        ("beg,end", "00:01.5,00:04.0"),
+        ("start,length", "1.5,2.5"),
+        ("start_offset,end_offset", "1.5,4"),
+        ("Begin Time - ss.msec,End Time - ss.msec", "1.5,4"),
+        ("clip_start_milliseconds,clip_end_milliseconds", "1500,4000"),
+        ("زمان شروع,زمان پایان", "1.5,4"),
+    ],
+)
+def test_segment_times_as_other_tools_name_them(tmp_path, names, times):
+    (tmp_path / "m.csv").write_text(f"path,{names}\na.wav,{times}", "utf-8")
+    (clip,) = read_manifest(tmp_path / "m.csv")
+    assert (clip.offset, clip.duration) == (1.5, 2.5)
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("wav,duration,start,stop,text\na.wav,1.0,16000,32000,x", "give times in seconds"),
+        ("wav,reference,transcription\na.wav,said,heard", "column=reference"),
+        ("id,wav,start,end,dur,text\nx,a.wav,1.1,3.3,,x\ny,a.wav,1.1,,2.2,x", "same stretch"),
+    ],
+)
+def test_rows_that_would_be_misread_are_refused(tmp_path, rows, message):
+    (tmp_path / "m.csv").write_text(rows)
+    with pytest.raises(InputError, match=message):
+        read_manifest(tmp_path / "m.csv", need_text=True)
