@@ -8,6 +8,10 @@ from asr.errors import InputError
 from asr.score.scorer import Transcript
 
 _log = logging.getLogger(__name__)
+_UNLIKE, _LIKE = 0.3, 0.6  # shares of the words of two texts that they have in common
+_FEWEST_TELLING_WORDS = 3
+_ROWS_TO_CHECK = 50
+_MOST_STRAYS = 0.2
 
 
 def position_id(number: int) -> str:
@@ -29,6 +33,7 @@ def matching_places(
     """For each reference, the position of its hypothesis. `name` is for messages."""
     if _lack_ids(references) or _lack_ids(hypotheses):
         _check_positions(references, hypotheses, name)
+        _check_order(references, hypotheses, name)
         _log.warning("%s: paired with the references by position, as no ids match them", name)
         return list(range(len(references)))
     wanted = dict.fromkeys(each.id for each in references)
@@ -40,6 +45,9 @@ def matching_places(
                 f"{missing[0]}; list the same ids in both files, with empty text where nothing "
                 "was said, or name their field with id_column="
             )
+    counting = ([str(start + at) for at in range(len(wanted))] for start in (0, 1))
+    if list(wanted) == list(places) and list(wanted) in counting:
+        _check_order(references, hypotheses, name)  # Each file may have numbered its own rows.
     return [places[each] for each in wanted]
 
 
@@ -64,6 +72,37 @@ def _check_positions(
                 f"{name}: one file has no ids, and its lines may or may not have {early} before "
                 f"{late}; give both files ids, as `transcribe out=NAME.jsonl` does"
             )
+
+
+def _check_order(
+    references: Sequence[Transcript], hypotheses: Sequence[Transcript], name: object
+) -> None:
+    """Refuse hypotheses of which many say what another reference does, and not what theirs does."""
+    said = [set(each.text.split()) for each in references]
+    heard = [(at, set(hypotheses[at].text.split())) for at in range(len(said))]
+    telling = [(at, words) for at, words in heard if len(words) >= _FEWEST_TELLING_WORDS]
+    sample = telling[:: len(telling) // _ROWS_TO_CHECK + 1]
+    strays = [
+        (at, other)
+        for at, words in sample
+        if _likeness(words, said[at]) < _UNLIKE
+        and _likeness(words, said[other := _likest(words, said)]) > _LIKE
+    ]
+    if len({other for _, other in strays}) > max(1, _MOST_STRAYS * len(sample)):
+        at, other = strays[0]
+        raise InputError(
+            f"{name}: the rows are in another order, as hypothesis {at + 1} has the words of "
+            f"reference {other + 1}; give both files ids, and say where they are with id_column= "
+            "or format=kaldi"
+        )
+
+
+def _likest(words: set[str], among: list[set[str]]) -> int:
+    return max(range(len(among)), key=lambda at: _likeness(words, among[at]))
+
+
+def _likeness(first: set[str], second: set[str]) -> float:
+    return 2 * len(first & second) / (len(first) + len(second))
 
 
 def _as_numbered(name: str) -> str:

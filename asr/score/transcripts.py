@@ -5,11 +5,13 @@ from collections.abc import Callable, Sequence, Set
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from asr.data.folders import folder_rows
 from asr.data.manifest import read_manifest, row_id
 from asr.errors import InputError
 from asr.io import fields
 from asr.io.files import PathLike
 from asr.io.formats import SUBTITLES, WITH_COLUMNS
+from asr.io.lookalikes import are_numbered
 from asr.io.rows import Source, open_source
 from asr.score.pairing import position_id
 from asr.score.scorer import Transcript
@@ -65,9 +67,18 @@ def reference_file(path: PathLike, layout: Layout) -> TranscriptFile:
     return found
 
 
-def hypothesis_file(path: PathLike, layout: Layout, ids: Set[str] = frozenset()) -> TranscriptFile:
-    """Lines that start with the references' `ids` need no format."""
-    return _read(path, layout, _hypothesis_column, ids)
+def hypothesis_file(
+    path: PathLike, layout: Layout, references: Sequence[Transcript] = ()
+) -> TranscriptFile:
+    """Lines that start with the ids of the `references` need no format."""
+    found = _read(path, layout, _hypothesis_column, {each.id for each in references})
+    sides = ([each.text for each in side] for side in (references, found.transcripts))
+    if not (layout.format or found.column) and all(are_numbered(side, 2) for side in sides):
+        raise InputError(
+            f"{path}: its lines and the references' are numbered; add format=kaldi, "
+            "or format=text if the numbers were said"
+        )
+    return found
 
 
 def _read(
@@ -78,6 +89,9 @@ def _read(
 ) -> TranscriptFile:
     if Path(path, "text").is_file() and not Path(path, "wav.scp").exists():
         path, layout = Path(path, "text"), layout._replace(format="kaldi")
+    if Path(path, "text").is_file():  # Its audio is not needed, and may come from commands.
+        rows = [row for _, row in folder_rows(Path(path), layout.encoding, need_audio=False)]
+        return TranscriptFile(_transcripts(path, list(enumerate(rows, 1)), "text", None))
     if Path(path).is_dir():
         clips = read_manifest(path, layout.encoding, need_text=True)
         return TranscriptFile([Transcript(c.id, c.text or "", c.speaker) for c in clips])
@@ -108,6 +122,9 @@ def _table(
         nbest = [[str(each["text"]) for each in row["nbest"]] for row in rows]
     except (KeyError, TypeError):
         nbest = []
+    if column.isdecimal():  # Its name, which the other side may have used.
+        header = [name for name in rows[0] if not name.isdecimal()]
+        column = dict(enumerate(header, 1)).get(int(column), column)
     return TranscriptFile(transcripts, column, nbest)
 
 
@@ -119,15 +136,16 @@ def _transcripts(
         place = f"{path}, line {number}"
         for needed in [column] if id_column is None else [column, id_column]:
             if row.get(needed) is None:
+                filled = (name for name in row if row[name] is not None)
                 raise InputError(
-                    f"{place}: has no '{needed}' among {', '.join(row)[:200]}; "
+                    f"{place}: has no '{needed}' among {', '.join(filled)[:200]}; "
                     "add it, with an empty text if nothing was said"
                 )
         name = row_id(place, row if id_column is None else {"id": row[id_column]})
         if (name := name or position_id(position)) in transcripts:
             raise InputError(
                 f"{place}: the id {name} is repeated; "
-                "give each utterance one line, with an id of its own"
+                "give each utterance one line, or choose other ids with id_column="
             )
         text, speaker = (fields.first_text(place, row, each) for each in ([column], fields.SPEAKER))
         transcripts[name] = Transcript(name, text or "", speaker or None)
@@ -140,7 +158,7 @@ def _reference_column(path: PathLike, rows: list[Cells]) -> str:
     own, general = _present(fields.REFERENCE, rows), _present(fields.TEXT, rows)
     # Beside a field that is named as the reference, a general one may hold the hypotheses.
     choices = own + general[:1] if not own or _present(fields.HYPOTHESIS, rows) else own
-    return _only_one(path, rows, choices, "references")
+    return _only_one(path, rows, choices or _present(("label", "labels"), rows), "references")
 
 
 def _hypothesis_column(path: PathLike, rows: list[Cells]) -> str:
@@ -154,7 +172,8 @@ def _hypothesis_column(path: PathLike, rows: list[Cells]) -> str:
 def _only_one(path: PathLike, rows: list[Cells], choices: list[str], what: str) -> str:
     if choices and all(row.get(name) == row.get(choices[0]) for name in choices for row in rows):
         return choices[0]
-    settings = " or ".join(f"column={name}" for name in choices or _names(rows))[:200]
+    others = [name for name in _names(rows) if name and name not in fields.KNOWN_FIELDS]
+    settings = " or ".join(f"column={name}" for name in choices or others or ["NAME"])[:200]
     raise InputError(f"{path}: cannot tell which field holds the {what}; add {settings}")
 
 

@@ -45,7 +45,7 @@ def run(job: Job[Config]) -> None:
     scorer = Scorer(references, normalize, ZWNJ)
     scores, oracles = {}, {}
     for name, path in short_names(as_sources(config.hypothesis)).items():
-        hypotheses, column, lists = hypothesis_file(path, layout, {each.id for each in references})
+        hypotheses, column, lists = hypothesis_file(path, layout, references)
         check_words(path, (each.text for each in hypotheses))
         if column and column == reference_column and _is_one_file(path, config.reference):
             raise InputError(

@@ -2,6 +2,7 @@ import pytest
 
 from asr.errors import InputError
 from asr.score import Transcript, match_by_id, read_hypotheses, read_references
+from asr.score.transcripts import Layout, hypothesis_file
 
 FORMATS = {
     "a.jsonl": '{"id": "s-1", "text": "سلام دنیا"}\n\n{"id": "s-2", "text": ""}\n',
@@ -116,3 +117,46 @@ def test_subtitles_are_one_utterance_however_their_cues_break(tmp_path):
     cue = "{0}\n00:00:0{0},000 --> 00:00:0{0},900\n{1}\n\n"
     path = write(tmp_path, "a.srt", cue.format(1, "<i>we\nwent</i>") + cue.format(2, "home"))
     assert [each.text for each in read_references(path)] == ["we went home"]
+
+
+SAID = ["we went home early", "the tea is hot", "my bus came late", "she reads old books"]
+
+
+@pytest.mark.parametrize("ids", [["row 1", "row 2", "row 3", "row 4"], "0123"])
+def test_rows_that_are_plainly_in_another_order_are_refused(ids):
+    def rows(texts):
+        return list(map(Transcript, ids, texts))
+
+    with pytest.raises(InputError, match="hypothesis 1 has the words of reference 2"):
+        match_by_id(rows(SAID), rows(SAID[1:] + SAID[:1]))
+    for poor in ([SAID[0]] * 4, ["a b c", "d e f", "g h i", ""]):
+        assert match_by_id(rows(SAID), rows(poor)) == poor
+
+
+def test_a_few_numbered_lines_in_both_files_are_not_scored_with_their_numbers(tmp_path):
+    path = write(tmp_path, "a.txt", "1 we went\n2 they came")
+    references = read_references(path)
+    with pytest.raises(InputError, match="format=kaldi"):
+        hypothesis_file(path, Layout(), references)
+    assert hypothesis_file(path, Layout(format="text"), references).transcripts == references
+    assert hypothesis_file(path, Layout(), [Transcript("a", "one we went")]).transcripts
+
+
+def test_a_column_by_number_is_known_by_its_name(tmp_path):
+    path = write(tmp_path, "a.csv", "id,sentence,mine\nu1,a b,a c")
+    assert hypothesis_file(path, Layout(column="2")).column == "sentence"
+
+
+def test_a_kaldi_folder_is_scored_without_its_audio(tmp_path):
+    for name, text in {"text": "u a b", "wav.scp": "u sox u.sph - |", "utt2spk": "u ann"}.items():
+        write(tmp_path, name, text)
+    assert read_references(tmp_path) == [Transcript("u", "a b", "ann")]
+
+
+def test_rows_as_pandas_and_hugging_face_write_them(tmp_path):
+    lone = write(tmp_path, "a.csv", 'text\n""\na b\n')
+    assert [each.text for each in read_hypotheses(lone)] == ["", "a b"]
+    rows = write(tmp_path, "a.jsonl", '{"audio": {"path": "a.wav"}, "label": "a", "pred": "b"}')
+    assert read_references(rows) == [Transcript("a.wav", "a")]
+    with pytest.raises(InputError, match="has no 'pred' among id;"):
+        read_hypotheses(write(tmp_path, "b.jsonl", '{"id": 1, "pred": NaN}'))
