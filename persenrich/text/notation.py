@@ -39,7 +39,7 @@ _CONTEXT = 40
 # Most numbers are a few digits between two words, and no rule is for those.
 _MAY_NEED_RULE = re.compile(
     rf"[^{ALPHABET}{ZWNJ}0-9 .،«»؛؟]"
-    rf"|[0-9](?:[0-9]{{4}}|[.{ZWNJ}م]| [0-9.{ZWNJ}]| ام| ?[هق]\W)|{ZWNJ}[0-9]"
+    rf"|[0-9](?:[0-9]{{4}}|[.{ZWNJ}م]| [0-9.{ZWNJ}]|،[0-9]| ام| ?[هق]\W)|{ZWNJ}[0-9]"
 )
 
 _CODE_CUE = re.compile(
@@ -184,10 +184,11 @@ _RULE_TEXTS: tuple[tuple[str, str, _Replacement], ...] = (
     ),
     (r"\d{13}", rf"{_START}\d{{13,}}(?<!000)(?![.٫/]?\d)", _code),
     (r"\d{3}", rf"{_START}(?=(?:[ -]?\d){{7}})\d+(?:[ -]\d\d+)*+(?![.٫/,٬]\d)", _code_by_cue),
-    # Thousands or decimals, by what is counted: 120 000, 12.345 تومان, 3.750 کیلو
+    # Thousands or decimals, by what is counted: 120 000, 12.345 تومان, 3.750 کیلو, 2,5 درصد
     (" 000", rf"{_START}[1-9]\d{{0,2}}(?: \d{{3}})* 000(?!\d)", lambda m: m[0].replace(" ", "٬")),
     (r"[./]\d{3}", rf"{_START}([1-9]\d{{0,2}})[./](\d{{3}})(?= ?{_COUNTED})", r"\1٬\2"),
     (r"[./]\d{3}", rf"{_START}(\d+)[./](?!000)(\d{{3}})(?= ?(?:{_MEASURED}))", r"\1٫\2"),
+    (r"\d[,،٬]\d", rf"{_START}(?<!،)(\d+)[,،٬](\d\d?)(?= ?(?:{_MEASURED}|لیتر|متر))", r"\1٫\2"),
     (r"\.\d{3},", rf"{_START}(\d+)((?:\.\d{{3}})+),(\d\d?)(?!\d)", _swap_marks),
     # Other dots and slashes: ساعت 8.30, نسخه 2.10, 1/2 لیوان
     ("ساعت", r"(?<=ساعت )(\d\d?)[./](\d\d)(?![./]?\d)", _clock),

@@ -202,3 +202,9 @@ def test_numbers_normalize_once_and_for_all(text):
     once = normalize(text)
     assert normalize(once) == once
     assert not any(map(str.isdigit, once))
+
+
+@pytest.mark.parametrize("comma", ",،٬")
+def test_a_comma_before_a_measure_is_a_decimal_point(comma):
+    assert normalize(f"رشد ۷{comma}۵ درصد بود") == "رشد هفت و نیم درصد بود"
+    assert normalize(f"۱{comma}۲{comma}۳ درصد") == "یک دو سه درصد"
