@@ -28,7 +28,9 @@ def build(corpus: Paths = None, out: PathLike | None = None, **keys: Any) -> Lan
     return model
 
 
-def transcribe(audio: Paths, out: PathLike | None = None, **keys: Any) -> list[Transcription]:
+def transcribe(
+    audio: Paths, out: PathLike | None = None, *, word_times: bool = False, **keys: Any
+) -> list[Transcription]:
     """Transcribe files, folders or manifests, as `persenrich transcribe` does."""
     settings = Keys(**keys)
     with about_to_write(out):
@@ -36,7 +38,7 @@ def transcribe(audio: Paths, out: PathLike | None = None, **keys: Any) -> list[T
         check_output(out or "", clips)
         heard = list(pipeline.transcribe(settings, clips))
     if out:
-        write_transcriptions(heard, out, nbest=settings.nbest > 1)
+        write_transcriptions(heard, out, word_times, settings.nbest > 1)
     return heard
 
 

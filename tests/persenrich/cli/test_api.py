@@ -63,3 +63,12 @@ def test_defaults_and_named_options_are_those_of_the_command_line(cli):
     for group, options in NAMED.items():
         for name, settings in options.items():
             assert shown(f"{group}={name}")[group] == plain(vars(settings))
+
+
+def test_transcribe_writes_word_times_if_asked(cli, speech):
+    speech()
+    persenrich.transcribe(
+        "dev.jsonl", "out.jsonl", word_times=True, lm="none", acoustic="emissions"
+    )
+    row = json.loads(Path("out.jsonl").read_text("utf-8").splitlines()[0])
+    assert [each["word"] for each in row["words"]] == row["pred_text"].split()
