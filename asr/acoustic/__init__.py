@@ -3,6 +3,7 @@
 from asr.acoustic.hub import fetch_encoder
 from asr.acoustic.load import load_acoustic
 from asr.acoustic.model import AcousticModel
+from asr.acoustic.onnx_model import OnnxSettings
 from asr.acoustic.saved import SavedEmissions, save_emissions
 from asr.acoustic.settings import AcousticSettings, TrainingSettings
 from asr.acoustic.train import train_acoustic
@@ -12,6 +13,7 @@ __all__ = [
     "AcousticModel",
     "AcousticSettings",
     "Emissions",
+    "OnnxSettings",
     "SavedEmissions",
     "TrainingSettings",
     "fetch_encoder",

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from asr.runtime.digests import digest_of, file_digest
 
 _log = logging.getLogger(__name__)
 
-_HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@(.+))?")
+HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@(.+))?")
 _SNAPSHOT = re.compile(r".*/models--[^/]+/snapshots/[0-9a-f]{40}")
 _SMALL = ("*.json", "*.model")
 # In the order in which they are preferred. Each may be shards, listed in NAME.index.json.
@@ -37,7 +37,7 @@ def find_model(
     A copy that lacks a file matching one of `wanted` was fetched in part, and is completed.
     """
     if not (folder := Path(name).expanduser()).is_dir():
-        if not (on_hub := _HUB_NAME.fullmatch(name)):
+        if not (on_hub := HUB_NAME.fullmatch(name)):
             raise InputError(
                 f"{name}: no such folder, nor a hub name (owner/model); check the name"
             )
@@ -62,12 +62,20 @@ def has_safetensors(folder: Path) -> bool:
     return bool(_weight_files(folder, [_SAFETENSORS]))
 
 
-def model_revision(folder: Path) -> str:
-    """Changes when the model does: a snapshot's commit, or else a digest of the folder's files."""
+def has_weights(folder: Path) -> bool:
+    return bool(_weight_files(folder, _FORMATS))
+
+
+def model_revision(folder: Path, parts: Iterable[Path] = ()) -> str:
+    """Changes when the model does: a snapshot's commit, or else a digest of the folder's files.
+
+    Those are `parts`, or without any, the files of a Hugging Face model.
+    """
     if _SNAPSHOT.fullmatch(folder.as_posix()):
         return folder.name
-    files = {*_weight_files(folder, _FORMATS)}
-    files |= {file for pattern in (*_SMALL, "adapter.*") for file in folder.glob(pattern)}
+    if not (files := set(parts)):
+        files = {*_weight_files(folder, _FORMATS)}
+        files |= {file for pattern in (*_SMALL, "adapter.*") for file in folder.glob(pattern)}
     return digest_of([(file.name, _sample(file)) for file in sorted(files) if file.is_file()])
 
 

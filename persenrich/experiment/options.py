@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from asr.acoustic import AcousticModel, AcousticSettings, SavedEmissions, load_acoustic
+from asr.acoustic import AcousticModel, AcousticSettings, OnnxSettings, SavedEmissions, load_acoustic
 from asr.decode import DecoderSettings
 from asr.errors import InputError
 from asr.parallel import LocalExecutor
@@ -31,6 +31,14 @@ class Compact(AcousticSettings):
 @dataclass(frozen=True, kw_only=True)
 class HuggingFace(AcousticSettings):
     name: str  # on the hub (owner/model or owner/model@revision), or a folder
+
+    def load(self) -> AcousticModel:
+        return load_acoustic(self.name, self)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Onnx(OnnxSettings):
+    name: str  # on the hub (owner/model or owner/model@revision), a folder, or a .onnx file
 
     def load(self) -> AcousticModel:
         return load_acoustic(self.name, self)
@@ -62,6 +70,9 @@ NAMED: dict[str, dict[str, object]] = {
             "@234714078a1398a9db88194c5a40fefe6f376dc1"
         ),
         "mms_fa": HuggingFace(name="facebook/mms-1b-all", adapter="fas"),
+        "shenava": Onnx(
+            name="Reza2kn/Shenava-Rizeh-v1.0-sherpa-onnx@c542ce322851424975d6b818f740cfb3b15bd991"
+        ),
         "compact": Compact(),
     },
     "decoder": {name: DecoderSettings(name) for name in ("pyctcdecode", "fast")},

@@ -47,7 +47,7 @@ PUBLIC = {
     "asr.data": "read_manifest Utterance read_audio",
     "asr.acoustic": (
         "load_acoustic AcousticSettings AcousticModel.emissions.emissions_for save_emissions "
-        "train_acoustic TrainingSettings"
+        "OnnxSettings train_acoustic TrainingSettings"
     ),
     "asr.decode": (
         "build_decoder DecoderSettings Decoder.decode.nbest.decode_batch Hypothesis.score "
