@@ -5,7 +5,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from asr.acoustic import AcousticModel, AcousticSettings, OnnxSettings, SavedEmissions, load_acoustic
+from asr.acoustic import (
+    AcousticModel,
+    AcousticSettings,
+    OnnxSettings,
+    SavedEmissions,
+    load_acoustic,
+)
 from asr.decode import DecoderSettings
 from asr.errors import InputError
 from asr.parallel import LocalExecutor
