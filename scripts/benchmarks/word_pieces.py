@@ -31,8 +31,9 @@ LETTER_COST, NOISE, BLANK_LEAD = 7.0, 2.0, 12.0
 SYSTEMS = {
     "greedy": {"engine": "greedy"},
     "pyctcdecode": {"engine": "pyctcdecode"},
-    "fast, exact": {"engine": "fast", "exact": True},
     "fast": {"engine": "fast"},
+    "pyctcdecode, exact": {"engine": "pyctcdecode", "exact": True},
+    "fast, exact": {"engine": "fast", "exact": True},
 }
 
 
