@@ -13,7 +13,17 @@ from persenrich.experiment.workspace import Workspace
 from persenrich.syntax import ParserSettings, Tree, parse_paragraphs, read_trees
 
 _FILE = "trees.json.zst"
-_COLUMNS = ("forms", "lemmas", "upos", "feats", "heads", "relations", "ezafe", "chunks")
+_COLUMNS = (
+    "forms",
+    "lemmas",
+    "upos",
+    "feats",
+    "heads",
+    "relations",
+    "ezafe",
+    "chunks",
+    "confidence",
+)
 
 
 @dataclass(frozen=True)

@@ -26,7 +26,7 @@ from persenrich.text.tokens import cut_paragraph
 _STEP_COLUMNS = {
     "tag": ("lemmas", "upos", "feats", "ezafe"),
     "chunk": ("chunks",),
-    "parse": ("heads", "relations", "deps", "empty_nodes"),
+    "parse": ("heads", "relations", "deps", "empty_nodes", "confidence"),
 }
 _SHARD_WORDS = 40_000
 _LETTERS_A_WORD = 5

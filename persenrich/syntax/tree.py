@@ -35,6 +35,8 @@ class Tree:
     multiwords: list[Multiword] = field(default_factory=list)
     empty_nodes: list[tuple[int, str]] = field(default_factory=list)  # word before, and line
     comments: list[str] = field(default_factory=list)  # whole lines, with their #
+    # The built-in parser's, in per cent, that a word's tag, head and relation are all right
+    confidence: list[int] = field(default_factory=list, compare=False)
 
     def __len__(self) -> int:
         return len(self.forms)

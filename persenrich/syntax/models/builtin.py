@@ -74,7 +74,7 @@ class BuiltinParser:
         forms = list(chain.from_iterable(tree.forms for tree in trees))
         rows = self._word_rows(forms)
         edges = [0, *accumulate(map(len, trees))]
-        labels = self._predict(rows, edges, self._barred_tags(trees), context, parse)
+        labels, sure = self._predict(rows, edges, self._barred_tags(trees), context, parse)
         lemmas, feats = self._analyze(forms, rows, labels.tags)
         upos, ezafe = self._upos[labels.tags].tolist(), self._ezafe[labels.tags].tolist()
         for tree, (start, end) in zip(trees, pairwise(edges), strict=True):
@@ -83,9 +83,10 @@ class BuiltinParser:
         if parse:
             heads, chunks = labels.heads.tolist(), self._chunks[labels.chunks].tolist()
             relations = self._relations[labels.relations].tolist()
+            percents = (100 * sure).astype(np.int64).tolist()
             for tree, (start, end) in zip(trees, pairwise(edges), strict=True):
                 tree.heads, tree.relations = heads[start:end], relations[start:end]
-                tree.chunks = chunks[start:end]
+                tree.chunks, tree.confidence = chunks[start:end], percents[start:end]
 
     def _predict(
         self,
@@ -94,10 +95,11 @@ class BuiltinParser:
         barred: Mask | None,
         context: Floats | None,
         parse: bool,
-    ) -> Labels:
-        """Labels in the order of `rows`, with heads counted from 1 within each sentence."""
+    ) -> tuple[Labels, Floats]:
+        """Labels and confidence in the order of `rows`. Heads count from 1 in each sentence."""
         starts, lengths, offsets = np.array(list(_pieces(edges))).T
         labels = Labels(*np.zeros((4, len(rows)), np.int64))
+        confidence = np.zeros(len(rows), np.float32)
         for batch in batches_by_length(lengths.tolist(), _BATCH_WORDS):
             layout = Layout.of(lengths[batch])
             own = np.arange(layout.lengths.sum())
@@ -109,7 +111,7 @@ class BuiltinParser:
             labels.tags[words] = found.tags
             if parse:
                 shift = np.repeat(offsets[batch] + 1 - layout.starts, layout.lengths)
-                labels.chunks[words] = found.chunks
+                labels.chunks[words], confidence[words] = found.chunks, trip.confidence
                 labels.heads[words] = np.where(found.heads == own, 0, found.heads + shift)
                 labels.relations[words] = np.where(found.heads == own, -1, found.relations)
         for start, length, offset in zip(starts, lengths, offsets, strict=True) if parse else ():
@@ -117,7 +119,7 @@ class BuiltinParser:
                 first = labels.heads[start - offset : start].argmin()
                 root = start + labels.heads[start : start + length].argmin()
                 labels.heads[root], labels.relations[root] = first + 1, -2
-        return labels
+        return labels, confidence
 
     def _word_rows(self, forms: list[str]) -> Indices:
         if len(self._rows) > _REMEMBERED_WORDS:

@@ -21,6 +21,7 @@ from persenrich.syntax.models.arcs import (
     score_arcs,
     softmax_gradient,
 )
+from persenrich.syntax.models.confidence import chance_of, head_chances, tag_chances
 from persenrich.syntax.models.crf import best_labels, crf_gradients
 from persenrich.syntax.models.lstm import GATES, Floats, Indices, Layout, lstm_gradients, run_lstm
 
@@ -77,6 +78,7 @@ class Pass:
     rng: np.random.Generator | None = None
     dropout: float = 0.0
     gradients: Weights = field(default_factory=dict)
+    confidence: Floats | None = None  # in each word's tag, head and relation, after a parse
     _context: Floats | None = None
 
     def read_context(self, sentences: list[Floats]) -> Floats:
@@ -94,15 +96,22 @@ class Pass:
         tags = best_labels(scores, self.weights["tag_transitions"], self.layout)
         if not parse:
             return Labels(tags, tags[:0], tags[:0], tags[:0])
+        sure = tag_chances(scores, self.weights["tag_transitions"], tags, self.layout)
         tag_vectors = self.weights["tag_vectors"][tags]
         states, _ = self._lstm("parser", np.hstack([states, tag_vectors]))
         scores, _ = self.linear("chunks", np.hstack([states, tag_vectors]))
         chunks = best_labels(scores, self.weights["chunk_transitions"], self.layout)
         dependent, head, role, head_role = np.hsplit(self.linear("roles", states)[0], 4)
         queries, _ = self.linear("queries", np.maximum(dependent, 0))
-        heads = best_heads(score_arcs(queries, head, self.layout).scores, self.layout)
+        arcs = score_arcs(queries, head, self.layout).scores
+        heads = best_heads(arcs, self.layout)
         scores, _ = self.linear("relations", np.maximum(role + head_role[heads], 0))
-        return Labels(tags, chunks, heads, scores.argmax(axis=1))
+        relations = scores.argmax(axis=1)
+        sure *= head_chances(arcs, heads, self.layout)
+        self.confidence = sure * np.where(
+            heads == np.arange(len(heads)), 1, chance_of(scores, relations)
+        )
+        return Labels(tags, chunks, heads, relations)
 
     def learn(self, words: Floats, gold: Labels, gold_tags: bool = False) -> tuple[float, Floats]:
         """Fill `gradients`; return the loss and the words' gradient. `gold` may have tags only.
