@@ -7,6 +7,6 @@ hydra:
   sweeper:
     params:
       ablate: >-
-        null, only_reorder, only_colloquial, no_reorder, no_colloquial, no_split, no_shorten,
+        null, only_reorder, only_colloquial, no_reorder, no_colloquial, no_split,
         no_pronouns, no_persons, no_moods, no_discourse, no_speech_weighting, no_word_forms,
-        no_classes, no_stems
+        no_numbers, no_latin, no_classes, no_stems

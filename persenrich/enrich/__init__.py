@@ -6,6 +6,7 @@ from asr.runtime.lazy import late_exports
 from persenrich.enrich.recipes import PaperRecipe, Recipe, SpeechRecipe, Variant
 
 if TYPE_CHECKING:
+    from persenrich.enrich.latin import readings, unspellable
     from persenrich.enrich.model import encode_variants, estimate_recipe
     from persenrich.enrich.pipeline import enrich, explain
     from persenrich.enrich.tables import read_tables
@@ -20,6 +21,8 @@ __all__ = [
     "estimate_recipe",
     "explain",
     "read_tables",
+    "readings",
+    "unspellable",
 ]
 
 # Late, since every command reads the recipes and few need the rules.
@@ -30,4 +33,6 @@ __getattr__ = late_exports(
     enrich="pipeline",
     explain="pipeline",
     read_tables="tables",
+    readings="latin",
+    unspellable="latin",
 )

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from persenrich.enrich.tables import WORD_LISTS
-from persenrich.enrich.words import Word, is_modal, words_of
+from persenrich.enrich.tables import RATES, WORD_LISTS, table_cache
+from persenrich.enrich.words import Word, is_modal, is_subjunctive, words_of
 from persenrich.syntax import Tree
+from persenrich.text.person import Person
 from persenrich.text.verbs import VerbForm
 
 Span = tuple[int, int]
@@ -38,6 +39,9 @@ class Clause:
     relation: str  # to the clause that it depends on
     is_tiled: bool = True  # each dependent is one unbroken run of words
     is_punctuated: bool = False  # a mark stands between two of its words
+    is_asked: bool = False  # it ends with a question mark
+    doubted: frozenset[Word] = frozenset()  # the words that the parser is not sure of
+    is_link_sure: bool = True  # the parser is sure of `relation`
 
     @property
     def known_form(self) -> VerbForm | None:
@@ -65,8 +69,26 @@ class Clause:
 
     def copy(self) -> "Clause":
         before, after = self.before.copy(), self.after.copy()
+        marks = self.is_punctuated, self.is_asked, self.doubted, self.is_link_sure
         return Clause(
-            self.opener, before, self.predicate, self.verb, after, self.relation, self.is_tiled
+            self.opener,
+            before,
+            self.predicate,
+            self.verb,
+            after,
+            self.relation,
+            self.is_tiled,
+            *marks,
+        )
+
+    def is_command(self) -> bool:
+        """برو 'go!', or بروید with nothing that asks for a subjunctive."""
+        form = self.known_form
+        if not form or self.find("modal") is not None:
+            return False
+        is_free = not self.opener and self.relation in ("root", "conj", "parataxis")
+        return form.tense.endswith("imperative") or (
+            is_free and form.person is Person.PL2 and is_subjunctive(form)
         )
 
     def drop_subject(self) -> None:
@@ -81,6 +103,11 @@ class Clause:
         return None
 
 
+@table_cache
+def _is_spoken(word: Word) -> bool:
+    return word.text in WORD_LISTS["spoken_marks"] or bool(word.verb and word.verb.colloquial)
+
+
 class Sentence:
     """A tree with what the two methods ask of it."""
 
@@ -89,6 +116,9 @@ class Sentence:
         self.heads = [head - 1 for head in tree.heads]
         self.relations = tree.universal_relations()
         self.is_argument = [relation == "obl:arg" for relation in tree.relations]
+        self.is_asked = tree.forms[-1] in ("؟", "?")
+        least = 100 * RATES["confidence_in_speech" if self.is_spoken() else "confidence"]
+        self.is_sure = [percent >= least for percent in tree.confidence] or [True] * len(tree)
         # The last verb of each clause, by the clause's head; a copula's head is its predicate.
         self.verb_of: dict[int, int] = {}
         for at, word in enumerate(self.words):
@@ -97,9 +127,13 @@ class Sentence:
                 if head >= 0 and (head == at or head < at):
                     self.verb_of[head] = at
 
+    def is_spoken(self) -> bool:
+        """Whether the sentence is in the spoken register already."""
+        return any(map(_is_spoken, self.words))
+
     def clauses(self, split: "Callable[[Sentence], list[Span]]") -> list[Clause]:
         clauses = (self._clause(*span) for span in split(self))
-        return [clause for clause in clauses if clause.words()]
+        return [clause for clause in clauses if clause.verb or clause.words()]
 
     def _clause(self, start: int, end: int) -> Clause:
         spoken = [at for at in range(start, end) if self.words[at].text]
@@ -107,7 +141,8 @@ class Sentence:
         roots = [at for at in roots if not start <= self.heads[at] < end] or roots
         if not roots or not spoken:
             block = Block("fixed", tuple(self.words[at] for at in spoken), 0)
-            return Clause((), [block], (), None, [], "dep")
+            doubted = frozenset(self.words[at] for at in spoken if not self.is_sure[at])
+            return Clause((), [block], (), None, [], "dep", doubted=doubted)
         root = roots[-1]
         verb = self.verb_of[root]
         top = {at: self._top(at, root, start, end) for at in spoken}
@@ -131,6 +166,11 @@ class Sentence:
             self.relations[root],
             is_tiled=-1 not in tops and len(tops) == len(set(tops)),
             is_punctuated=bool(marks),
+            is_asked=self.is_asked and end == len(self.words),
+            doubted=frozenset(
+                self.words[at] for at in spoken if not self.is_sure[at] and at != root
+            ),
+            is_link_sure=self.is_sure[root],
         )
 
     def _top(self, at: int, root: int, start: int, end: int) -> int:

@@ -16,98 +16,191 @@ from persenrich.enrich.nominals import (
     with_object_marker,
 )
 from persenrich.enrich.tables import RATES, SPOKEN_WORDS, WORD_LISTS, table_cache
-from persenrich.enrich.words import PERSON_OF, Word, in_present, make_word
-from persenrich.text import spell
+from persenrich.enrich.wording import is_fixed, join_phrases, reflexive_person, use_everyday_verbs
+from persenrich.enrich.words import PERSON_OF, Word, is_person, make_word
+from persenrich.text import lexicon, spell
 from persenrich.text.letters import ALPHABET
-from persenrich.text.nouns import WRITTEN_CLITICS, without_ezafe
+from persenrich.text.nouns import WRITTEN_CLITICS, analyze_nominal, without_ezafe
 from persenrich.text.person import Person
 from persenrich.text.verbs import EXISTS, VerbForm, analyze_verb, conjugate, conjugate_spoken
 
 _NOMINAL = frozenset(("NOUN", "ADJ", "PRON"))
 _CLITIC = "CLITIC"
+_BY_CONTEXT = ("در", "یک", "درمیان", "دیگر")
+_MOST_READINGS = 16
+_DEFINITE_ROLES = ("subject", "marked_object")
 _REFLEXIVES = ("خود", "خویش")
-# Bookish light verbs: نمودن for کردن 'do', گردیدن for شدن 'become'
-_EVERYDAY_VERBS = {"نمود": "کرد", "گردید": "شد"}
+# Only these words look at the word before them.
+_LEANING = frozenset(("را", "مرا", "هم", "نیز", "آیا", *_REFLEXIVES, *PERSON_OF))
 
 
-@table_cache
-def _leaning() -> frozenset[str]:
-    """Only these words look at the word before them."""
-    pair_ends = (key.split()[1] for key in SPOKEN_WORDS if " " in key)
-    return frozenset(("را", "مرا", "هم", "نیز", "آیا", *_REFLEXIVES, *PERSON_OF, *pair_ends))
-
-
-def speak(clause: Clause, random: Random, rules: set[str]) -> list[str]:
+def speak(words: list[Word], clause: Clause, random: Random, rules: set[str]) -> list[str]:
     """The clause's words as they are said."""
-    form = clause.known_form
-    subject = form.person if form else None
-    if form:
-        _move_object_to_verb(clause, random)
-    words = clause.words()
+    use_everyday_verbs(words, clause, random, rules)
+    words = join_phrases(words)
     said: list[str] = []
-    previous, leaning = None, _leaning()
+    small_numbers, definite_hosts = WORD_LISTS["small_numbers"], _definite_hosts()
     for at, word in enumerate(words):
-        if word.text in leaning or (word.verb and word.verb.verb is EXISTS):
-            following = words[at + 1] if at + 1 < len(words) else None
-            if rule := _lean(word, previous, following, subject, said, random):
+        text = word.text
+        if (choice := _free_forms(word)) is None:
+            may_lean = text in _LEANING or (word.verb and word.verb.verb is EXISTS)
+            if may_lean and (rule := _lean(words, at, clause, said, random)):
                 rules.add(rule)
-                previous = word
                 continue
-        choice = spoken_forms(word)
-        text = choice.draw(random) if len(choice.options) > 1 else choice.last
+            if _stays_written(words, at, clause):
+                said.append(text)
+                continue
+        forms = choice or spoken_forms(word)
+        text = forms.draw(random) if len(forms.options) > 1 else forms.last
         if text != word.text:
             rules.add("spoken_verb" if word.verb else "spoken_word")
         said.append(text)
-        if word.upos == "NOUN" and previous:
-            _mark_noun(word, previous, words[at + 1 : at + 2], said, random, rules)
-        previous = word
+        if word.upos == "NOUN":
+            if at and words[at - 1].text in small_numbers:
+                _count(words, at, clause, said, random, rules)
+            elif text in definite_hosts and not word.ezafe:
+                _point_at(words, at, clause, said, random, rules)
     return said
 
 
-def _mark_noun(
-    noun: Word, previous: Word, rest: list[Word], said: list[str], random: Random, rules: set[str]
+@table_cache
+def _free_forms(word: Word) -> Choice[str] | None:
+    """`spoken_forms`, for the many words whose neighbours do not matter."""
+    is_bound = word.text in _LEANING or word.text in _BY_CONTEXT
+    if is_bound or (word.verb and (word.verb.verb is EXISTS or _is_also_nominal(word.text))):
+        return None
+    return spoken_forms(word)
+
+
+def _is_also_nominal(verb: str) -> bool:
+    """شدید is 'you became', but also 'severe'."""
+    return lexicon.has_tag(verb, "AJ") or (verb[-1] == "ی" and verb in lexicon.words())
+
+
+def _stays_written(words: list[Word], at: int, clause: Clause) -> bool:
+    word = words[at]
+    if not word.verb:
+        return word.text in _BY_CONTEXT and is_fixed(words, at, clause)
+    is_doubted = not clause.is_link_sure if word is clause.verb else word in clause.doubted
+    return is_doubted and word.verb.verb is not EXISTS
+
+
+def _count(
+    words: list[Word], at: int, clause: Clause, said: list[str], random: Random, rules: set[str]
 ) -> None:
-    """The classifier in سه تا بچه 'three children', and the definite in اون پسره 'that boy'."""
-    if noun.text in WORD_LISTS["units"]:
+    """سه تا بچه 'three children'; but not for a measure (ده رقمی) or a label (ماده پنج قانون)."""
+    number, noun = words[at - 1 : at + 1]
+    parts = analyze_nominal(noun.text)
+    if (
+        number.ezafe
+        or not clause.doubted.isdisjoint((number, noun))
+        or number.upos not in ("NUM", "DET")
+    ):
         return
-    if previous.text in WORD_LISTS["small_numbers"] and random.random() < RATES["classifier"]:
+    is_measure = not WORD_LISTS["units"].isdisjoint((noun.text, noun.text[:-1], parts.stem))
+    if is_measure or parts.plural or parts.ending or noun.text[-1] not in ALPHABET:
+        return
+    if at > 1 and (words[at - 2].ezafe or words[at - 2].text in ("تا", *WORD_LISTS["numbered"])):
+        return
+    if len(said) > 1 and " " not in said[-2] and random.random() < RATES["classifier"]:
         said[-2] = with_classifier(said[-2]).draw(random)
         rules.add("classifier")
-    elif previous.text in ("این", "آن") and not noun.ezafe and said[-1] in WORD_LISTS["people"]:
-        if said[-1] in WORD_LISTS["never_definite"]:
-            return
-        is_final = not rest or not (rest[0].verb or rest[0].text in _leaning())
-        if is_final and random.random() < RATES["definite"]:
-            said[-1] = with_definite(said[-1])
-            rules.add("definite")
 
 
-def _move_object_to_verb(clause: Clause, random: Random) -> None:
-    """او را دیدم -> دیدمش 'I saw him'; a compound verb hosts it on its first part: ولش کن."""
-    at = clause.find("marked_object")
-    if at is None or len(words := clause.before[at].words) != 2 or words[0].text not in PERSON_OF:
+@table_cache
+def _definite_hosts() -> frozenset[str]:
+    return (WORD_LISTS["people"] | WORD_LISTS["things"]) - WORD_LISTS["never_definite"]
+
+
+def _point_at(
+    words: list[Word], at: int, clause: Clause, said: list[str], random: Random, rules: set[str]
+) -> None:
+    """The definite ه: اون پسره 'that boy', دزده رو گرفتن 'they caught the thief'."""
+    noun, following = words[at], words[at + 1] if at + 1 < len(words) else None
+    if (
+        following is None
+        or noun in clause.predicate
+        or following.upos in ("NOUN", "PROPN", "CCONJ")
+    ):
         return
-    predicate = clause.predicate
-    is_hosted = not predicate or (len(predicate) == 1 and predicate[0].upos in ("NOUN", "ADJ"))
-    if is_hosted and words[0].text != "من" and random.random() < RATES["object_on_verb"]:
+    if noun in clause.doubted or (following.verb and following.verb.verb is EXISTS):
+        return
+    if at and words[at - 1].text in ("این", "آن", "همین", "همان"):
+        rate = RATES["definite"]
+    elif any(block.words[0] is noun and block.role in _DEFINITE_ROLES for block in clause.before):
+        rate = RATES["bare_definite"] * (not clause.doubted)
+    else:
+        return
+    if random.random() < rate:
+        said[-1] = with_definite(said[-1])
+        rules.add("definite")
+
+
+def attach_object(clause: Clause, random: Random, rules: set[str]) -> None:
+    """او را دیدم -> دیدمش 'I saw him'; or beside a topic: این لباس را دیدیش 'this dress, seen it?'.
+
+    A compound verb hosts the pronoun on its first part: ولش کن.
+    """
+    if (at := clause.find("marked_object")) is None or not _hosts_object(clause):
+        return
+    _, words, head = clause.before[at]
+    if len(words) == 2 and words[0].text in PERSON_OF:
+        if words[0].text == "من" or random.random() >= RATES["object_on_verb"]:
+            return
         clitic = make_word(words[0].text, _CLITIC)
         del clause.before[at]
-        if predicate:
-            clause.predicate += (clitic,)
-        else:
-            clause.after.insert(0, Block("fixed", (clitic,), 0))
+    else:
+        is_topic = at == 0 and head == 1 and words[0].text in ("این", "آن") and len(words) == 3
+        if not is_topic or random.random() >= RATES["resuming_pronoun"]:
+            return
+        noun = words[head].text
+        is_plural = analyze_nominal(noun).plural or (noun.endswith("ان") and is_person(words[head]))
+        clitic = make_word("آن\u200cها" if is_plural else "آن", _CLITIC)
+        rules.add("resuming_pronoun")
+    if clause.predicate:
+        clause.predicate += (clitic,)
+    else:
+        clause.after.insert(0, Block("fixed", (clitic,), 0))
+
+
+def _hosts_object(clause: Clause) -> bool:
+    predicate, form = clause.predicate, clause.form
+    if predicate:
+        is_bare = (
+            len(predicate) == 1 and analyze_nominal(predicate[0].text).stem == predicate[0].text
+        )
+        return is_bare and predicate[0].upos in ("NOUN", "ADJ")
+    # A form that ends in a vowel would need a consonant that writing has no habit for: می‌بینتش
+    is_open = form.person is Person.SG3 and form.tense not in ("past", "imperfect")
+    return (
+        not is_open
+        and form.tense != "imperative"
+        and form.verb.lemma not in WORD_LISTS["bookish_verbs"]
+    )
 
 
 @table_cache
 def spoken_forms(word: Word) -> Choice[str]:
     """What a word becomes on its own. Names stay as they are."""
-    if word.verb and word.text not in SPOKEN_WORDS:
+    if word.verb:
+        if listed := SPOKEN_WORDS.get(f"{word.text}/VERB"):
+            return listed
         return spoken_verb(word.verb) if word.text not in ("است", "ست") else Choice([("هست", 1)])
     if word.upos == "PROPN":
         return Choice([(word.text, 1)])
     listed = SPOKEN_WORDS.get(f"{word.text}/{word.upos}") or SPOKEN_WORDS.get(word.text)
     if listed:
         return _carrying_ezafe(listed, word)
+    if word.upos == "NUM" or word.digits:
+        return _spoken_number(word.text)
+    if (
+        word.text.endswith("ند")
+        and word.upos in ("VERB", "AUX", "ADJ", "NOUN")
+        and word.text not in lexicon.words()
+    ):
+        stem = word.text[:-2].removesuffix("\u200cا")
+        if lexicon.has_tag(stem, "AJ"):
+            return with_copula(stem, Person.PL3)  # معتقدند 'they are convinced'
     infinitive = next((f for f in analyze_verb(word.text) if f.tense == "infinitive"), None)
     if infinitive and infinitive.verb.everyday:
         return spoken_verb(infinitive)
@@ -117,6 +210,16 @@ def spoken_forms(word: Word) -> Choice[str]:
     if not is_inflected:
         return Choice([(word.text, 1)])
     return _carrying_ezafe(spoken_nominal(word.text), word)
+
+
+def _spoken_number(text: str) -> Choice[str]:
+    """پانصد و شانزده -> پونصد و شونزده. یک is یه only before a noun."""
+    ways = [("", 1.0)]
+    for part in text.split():
+        listed = SPOKEN_WORDS.get(part) if part != "یک" and len(ways) < _MOST_READINGS else None
+        options = listed.options if listed else [(part, 1.0)]
+        ways = [(f"{way} {said}", share * rate) for way, share in ways for said, rate in options]
+    return Choice((way.lstrip(), share) for way, share in ways)
 
 
 def _carrying_ezafe(forms: Choice[str], word: Word) -> Choice[str]:
@@ -130,10 +233,6 @@ def _carrying_ezafe(forms: Choice[str], word: Word) -> Choice[str]:
 def spoken_verb(form: VerbForm) -> Choice[str]:
     """می‌روند -> می‌رن 'they go'; بخواهیم -> بخوایم 'that we want'."""
     form = form._replace(colloquial=False)
-    if form.verb.lemma in _EVERYDAY_VERBS:
-        form = form._replace(verb=analyze_verb(_EVERYDAY_VERBS[form.verb.lemma])[0].verb)
-    if form.verb.past == "بود" and form.tense == "present":
-        form = in_present(form)  # می‌باشد
     options = list(conjugate_spoken(form))
     if form.verb.past == "شد" and form.tense == "bare" and not form.negated:
         prefixed = conjugate_spoken(form._replace(tense="subjunctive"))
@@ -148,22 +247,20 @@ def spoken_verb(form: VerbForm) -> Choice[str]:
 
 
 def _lean(
-    word: Word,
-    previous: Word | None,
-    following: Word | None,
-    subject: Person | None,
-    said: list[str],
-    random: Random,
+    words: list[Word], at: int, clause: Clause, said: list[str], random: Random
 ) -> str | None:
     """Say a word that fuses with the one before or depends on it, and name the rule used."""
+    word, previous = words[at], words[at - 1] if at else None
     text = word.text
     if text == "مرا":
         said.append(with_object_marker("من").draw(random))
         return "object_marker"
     if text == "آیا":
         return "spoken_word"  # Speech asks by intonation alone.
-    if text in _REFLEXIVES and subject is not None and word.upos != "PROPN" and not word.ezafe:
-        owned = previous if previous and previous.ezafe else None
+    if text in _REFLEXIVES and word.upos != "PROPN" and not word.ezafe:
+        if (subject := reflexive_person(words, at)) is None or _is_idiom(words, at):
+            return None
+        owned = previous if previous and previous.ezafe and _may_host(words, at, clause) else None
         may_fuse = random.random() < RATES["reflexive_clitic"]
         if not (owned and may_fuse and _cliticize(owned, subject, said, random)):
             said.append(with_clitic("خود", subject).draw(random))
@@ -173,27 +270,56 @@ def _lean(
     if word.upos == _CLITIC:
         _fuse(said, lambda host: with_clitic(host, PERSON_OF[text]), random)
         return "object_clitic"
-    if (pair := SPOKEN_WORDS.get(f"{previous.text} {text}")) and _stands_alone(previous, said):
-        said[-1] = pair.draw(random)
-        return "spoken_word"
     if text == "را":
-        if previous.upos == "PROPN":
+        if previous.upos == "PROPN" or said[-1][-1] not in ALPHABET:
             said.append("رو")
         else:
             _fuse(said, with_object_marker, random)
         return "object_marker"
-    if previous.upos == "PROPN":
+    if said[-1][-1] not in ALPHABET[:-1]:
+        return None  # A Latin word, or a final hamza.
+    if previous.upos == "PROPN" and not word.verb:
         return None
     if text in ("هم", "نیز") and previous.upos in (*_NOMINAL, "ADV"):
+        if previous.ezafe or word.upos in ("PRON", "NOUN") or word in clause.doubted:
+            return None  # کنارِ هم 'beside each other'
         _fuse(said, with_also, random)
         return "also_clitic"
     if word.verb and word.verb.verb is EXISTS:
         return "copula_clitic" if _fuse_copula(word, previous, said, random) else None
-    if text in PERSON_OF and word.upos == "PRON":
-        is_coordinated = following is not None and following.text in ("و", "یا", "که")
-        if not is_coordinated and random.random() < RATES["pronoun_clitic"]:
-            return "pronoun_clitic" if _cliticize(previous, PERSON_OF[text], said, random) else None
+    is_pronoun = text in PERSON_OF and word.upos == "PRON"
+    if is_pronoun and random.random() < RATES["pronoun_clitic"] and _may_host(words, at, clause):
+        return "pronoun_clitic" if _cliticize(previous, PERSON_OF[text], said, random) else None
     return None
+
+
+def _is_idiom(words: list[Word], at: int) -> bool:
+    """خود به خود 'by itself', به خودیِ خود 'in itself'."""
+    near = [word.text for word in words[max(at - 2, 0) : at + 3]]
+    return (near.count("خود") > 1 and "به" in near) or "خودی" in near
+
+
+def _may_host(words: list[Word], at: int, clause: Clause) -> bool:
+    """Whether the pronoun here surely belongs to the word before it, and ends their phrase."""
+    host, following = words[at - 1], words[at + 1].text if at + 1 < len(words) else ""
+    if host.text in WORD_LISTS["never_hosts"] or words[at].ezafe or " " in host.text:
+        return False
+    if words[at].text not in _REFLEXIVES and (
+        following in ("و", "یا", "که", "چه") or words[at] in clause.doubted
+    ):
+        return False
+    if host.upos != "ADP" and (
+        host in clause.doubted or analyze_nominal(host.text).owner is not None
+    ):
+        return False
+    if following and words[at + 1].upos == "PROPN" and host.upos != "ADP":
+        return False  # نامِ من، علی
+    start = at - 1
+    while start and words[start - 1].ezafe and words[start - 1].upos != "ADP":
+        start -= 1
+    # No object begins with a preposition: با جملاتِ مهرآمیز او را is two phrases.
+    opener = host if host.upos == "ADP" or not start else words[start - 1]
+    return following != "را" or opener.upos != "ADP" or opener.text == "را"
 
 
 def _stands_alone(word: Word, said: list[str]) -> bool:
@@ -213,7 +339,9 @@ def _cliticize(host: Word, person: Person, said: list[str], random: Random) -> b
             return False
         said[-1] = preposition_with_clitic(host.text, person).draw(random)
     elif host.ezafe and host.upos in _NOMINAL:
-        if without_ezafe(host.text) != host.text or said[-1][-1] != host.text[-1]:
+        if without_ezafe(host.text) != host.text or (
+            said[-1].endswith("ای") and host.text[-1] != "ی"
+        ):
             said[-1] = said[-1].removesuffix("ی")
         _fuse(said, lambda text: with_clitic(text, person), random)
     else:
@@ -228,11 +356,10 @@ def _fuse_copula(copula: Word, host: Word, said: list[str], random: Random) -> b
         copula.verb.negated
         or host.verb
         or host.upos in ("ADP", "CCONJ", "SCONJ")
-        or host.text == "هم"
+        or host.text.rpartition(" ")[2] in ("هم", "نیز", "نه")
+        or (host.upos == "PROPN" and person is not Person.SG3)
     ):
         return False
-    if said[-1][-1] not in ALPHABET[:-1]:
-        return False  # A Latin word, or a final hamza.
     if person is Person.SG3:
         rate = RATES["copula_clitic"] if copula.text != "هست" else 0
     else:

@@ -4,6 +4,7 @@ from random import Random
 
 from persenrich.enrich.clauses import Block, Clause
 from persenrich.enrich.persons import move_to_person
+from persenrich.enrich.questions import ask
 from persenrich.enrich.subjunctive import BE, HAVE, make_subjunctive
 from persenrich.enrich.tables import PHRASES, RATES, WORD_LISTS
 from persenrich.enrich.words import (
@@ -16,35 +17,28 @@ from persenrich.enrich.words import (
 from persenrich.text.person import Person
 from persenrich.text.verbs import EXISTS, analyze_verb
 
-_ASKS_ROLE = {
-    "object": "چی",
-    "marked_object": "چی",
-    "goal": "کجا",
-    "caused_goal": "کجا",
-    "subject": "کی",
-}
-
 
 def vary_mood(clause: Clause, is_personal: bool, random: Random, rules: set[str]) -> None:
     """At most one change of mood or tense, to a main clause that is a plain statement."""
     form = clause.form
-    if (
-        is_subjunctive(form)
-        or form.tense.endswith("imperative")
-        or clause.find("modal") is not None
-    ):
+    if clause.is_command():
+        _ask_politely(clause, random, rules)
+        return
+    if is_subjunctive(form) or clause.is_asked or clause.find("modal") is not None:
         return
     texts = {word.text for word in clause.words()}
     if texts & WORD_LISTS["question_words"] or _is_compound_tense(clause):
         return
-    is_free = not (form.negated and texts & WORD_LISTS["negative_words"])
+    if not texts.isdisjoint(WORD_LISTS["stance_words"]):
+        return
+    is_free = not (form.negated and (texts & WORD_LISTS["negative_words"] or "چیزی" in texts))
     is_timeless = is_free and not texts & WORD_LISTS["time_words"]
     is_act = is_personal and is_timeless and form.verb.past not in ("خواست", "توانست")
     chance = random.random()
     for rule, change, applies in (
-        ("imperative", _command, is_act),
+        ("imperative", _command, is_act and _is_willed(clause)),
         ("modal", _add_modal, is_act),
-        ("progressive", _make_progressive, is_act),
+        ("progressive", _make_progressive, is_act and _is_willed(clause)),
         ("retense", _change_tense, is_timeless),
     ):
         chance -= RATES[rule]
@@ -61,9 +55,33 @@ def vary_mood(clause: Clause, is_personal: bool, random: Random, rules: set[str]
     ):
         clause.verb = verb_word(form._replace(negated=True))
         rules.add("negate")
-    if "imperative" not in clause.relation and is_plain and random.random() < RATES["question"]:
-        _ask(clause, random)
+    if clause.relation == "imperative":
+        _ask_politely(clause, random, rules)
+    elif is_plain and random.random() < RATES["question"]:
+        ask(clause, random)
         rules.add("question")
+
+
+def _is_willed(clause: Clause) -> bool:
+    """Something that one does, and can be told to do."""
+    if clause.form.verb.past in ("بود", "شد", "گردید", "گشت"):
+        return (
+            clause.predicate[-1].text in WORD_LISTS["willed_states"] if clause.predicate else False
+        )
+    return clause.form.verb.lemma not in WORD_LISTS["unwilled_verbs"]
+
+
+def _ask_politely(clause: Clause, random: Random, rules: set[str]) -> None:
+    """در را ببند -> می‌شه در را ببندی 'could you shut the door?'."""
+    if clause.opener or random.random() >= RATES["polite_request"]:
+        return
+    if clause.form.verb.lemma in ("دانست", "دید", "بخشید", "فرمود") or _is_compound_tense(clause):
+        return
+    clause.before = [block for block in clause.before if block.words[0].text != "لطفا"]
+    make_subjunctive(clause, clause.form)
+    clause.before.insert(0, Block("modal", (make_word(PHRASES["request"].draw(random), "AUX"),), 0))
+    clause.relation = "imperative"
+    rules.add("polite_request")
 
 
 def _is_compound_tense(clause: Clause) -> bool:
@@ -81,7 +99,10 @@ def _add_modal(clause: Clause, random: Random) -> bool:
     else:
         word = make_word(modal, "AUX")
     make_subjunctive(clause, form._replace(negated=False))
-    _insert_after_subject(clause, word)
+    if word.text in ("بذار", "می\u200cشه"):
+        clause.before.insert(0, Block("modal", (word,), 0))
+    else:
+        _insert_after_subject(clause, word)
     return True
 
 
@@ -111,6 +132,8 @@ def _make_progressive(clause: Clause, random: Random) -> bool:
 def _change_tense(clause: Clause, random: Random) -> bool:
     """رفت 'went' <-> می‌رود 'goes', and sometimes رفته 'has gone'."""
     form = clause.form
+    if form.verb.lemma in ("گردید", "گشت", "نمود") or form.tense == "imperfect_perfect":
+        return False
     if form.tense in ("present", "bare"):
         verb = BE if form.verb == EXISTS else form.verb
         is_state = verb.lemma in WORD_LISTS["stative_verbs"]
@@ -121,28 +144,6 @@ def _change_tense(clause: Clause, random: Random) -> bool:
         form = in_present(form)
     clause.verb = verb_word(form)
     return True
-
-
-def _ask(clause: Clause, random: Random) -> None:
-    """کتاب را خرید -> چی خرید 'what did he buy?'; رفتی -> چرا رفتی 'why did you go?'."""
-    form = clause.form
-    askable = [
-        at
-        for at, block in enumerate(clause.before)
-        if block.role in _ASKS_ROLE and (block.role != "subject" or form.person is Person.SG3)
-    ]
-    is_copular = form.verb.past == "بود" and not _is_compound_tense(clause)
-    if is_copular and random.random() < RATES["ask_predicate"]:
-        clause.predicate = (make_word(PHRASES["ask_predicate"].draw(random), "PRON"),)
-        clause.before = [block for block in clause.before if block.role == "subject"]
-    elif askable and random.random() < RATES["ask_phrase"]:
-        at = random.choice(askable)
-        word = make_word(_ASKS_ROLE[clause.before[at].role], "PRON")
-        clause.before[at] = Block("fixed", (word,), 0)
-    else:
-        clause.before.insert(
-            0, Block("fixed", (make_word(PHRASES["ask_reason"].draw(random), "ADV"),), 0)
-        )
 
 
 def _insert_after_subject(clause: Clause, word: Word) -> None:

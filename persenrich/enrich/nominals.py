@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from persenrich.enrich.choice import Choice
 from persenrich.enrich.tables import PHRASES, RATES, SHARES, SPOKEN_WORDS, WORD_LISTS, table_cache
 from persenrich.text import spell
-from persenrich.text.letters import attach
+from persenrich.text.letters import ZWNJ, attach
 from persenrich.text.nouns import SPOKEN_CLITICS, analyze_nominal, without_ezafe
 from persenrich.text.person import Person
 
@@ -32,7 +32,8 @@ def spoken_nominal(word: str) -> Choice[str]:
         options = _then(options, lambda host: with_clitic(host, owner))
     if word.endswith("ان") and len(word) > 4 and word[:-2] in WORD_LISTS["people"]:
         rate = RATES["people_plural"]
-        options = [(word, 1 - rate), *with_plural(word[:-2]).scaled(rate)]
+        plurals = _then(_spoken_stems(word[:-2]), with_plural)
+        options = [(word, 1 - rate), *((text, share * rate) for text, share in plurals)]
     return _spelled(options)
 
 
@@ -50,11 +51,15 @@ def _spoken_stems(stem: str) -> Options:
 
 
 def ends_in_vowel(word: str) -> bool:
-    return word[-1] in "اوآ" and word not in WORD_LISTS["sounded_vav"]
+    return word[-1] in "اوآ" and word.rpartition(ZWNJ)[2] not in WORD_LISTS["sounded_vav"]
 
 
 def ends_in_silent_heh(word: str) -> bool:
-    return word[-1] == "ه" and word[-2:] != "اه" and word not in WORD_LISTS["sounded_heh"]
+    return (
+        word[-1] == "ه"
+        and word[-2:] != "اه"
+        and word.rpartition(ZWNJ)[2] not in WORD_LISTS["sounded_heh"]
+    )
 
 
 @table_cache

@@ -9,13 +9,14 @@ from persenrich.enrich.tables import RATES, WORD_LISTS, persons_in, table_cache
 from persenrich.enrich.words import (
     PRONOUNS,
     Word,
+    is_person,
     is_subjunctive,
     make_word,
     pronoun,
     verb_word,
 )
-from persenrich.text import lexicon
-from persenrich.text.nouns import WRITTEN_CLITICS, analyze_nominal
+from persenrich.text import ZWNJ, lexicon
+from persenrich.text.nouns import CLITICS, SPOKEN_CLITICS, WRITTEN_CLITICS
 from persenrich.text.person import Person
 from persenrich.text.verbs import analyze_verb
 
@@ -26,34 +27,41 @@ def can_be_personal(clause: Clause) -> bool:
     texts = {word.text for word in predicate}
     if form.tense.endswith("imperative") or texts & WORD_LISTS["impersonal"]:
         return False
-    if not form.person.is_third or clause.find("marked_object") is not None:
+    if any(map(_names_experiencer, words := clause.words())):
+        return False
+    if not form.person.is_third:
         return True
+    if any(word.text in ("مرا", "منو", "ترا", "مارو") for word in words):
+        return False  # These could not agree with a new subject.
     if texts & WORD_LISTS["impersonal_elements"] or any(word.verb for word in predicate[:-1]):
         return False
-    if any(
-        word.upos == "NOUN" and analyze_nominal(word.text).owner is not None for word in predicate
-    ):
-        return False  # باورم نمی‌شود 'I cannot believe it' has its person on the noun.
-    if form.verb.past == "بود" and len(predicate) == 1 and predicate[0].upos == "ADJ":
-        return True
+    lemma = form.verb.lemma
+    is_state = lemma in ("شد", "گردید", "گشت") or (lemma == "بود" and not predicate[-1].verb)
+    if is_state and len(predicate) == 1 and texts <= WORD_LISTS["personal_states"]:
+        # But what is good برای من 'for me' is a thing.
+        return all(block.role in ("subject", "adverb", "modal") for block in clause.before)
     if (at := clause.find("subject")) is not None:
         subject = clause.before[at]
-        return is_person(subject.words[subject.head]) or (
-            form.verb.past == "کرد" and len(predicate) == 1
+        if is_person(subject.words[subject.head]):
+            return not (is_state and len(predicate) > 2)
+        return (
+            clause.find("marked_object") is not None
+            and lemma in ("کرد", "داد")
+            and not texts & WORD_LISTS["causing"]
         )
-    if form.verb.past in ("شد", "گردید", "بود") and not (
-        predicate and predicate[-1].verb and form.verb.past == "بود"
-    ):
+    if is_state or texts & WORD_LISTS["causing"]:
         return False
-    return clause.find("object") is None or form.verb.lemma in WORD_LISTS["personal_verbs"]
+    has_agent = clause.find("marked_object", "modal") is not None or lemma in ("کرد", "زد")
+    is_personal = lemma in WORD_LISTS["personal_verbs"] and not predicate
+    return has_agent or is_personal or form.person.is_plural
 
 
 @table_cache
-def is_person(word: Word) -> bool:
-    if word.upos in ("PRON", "PROPN"):
-        return word.text not in ("این", "آن")
-    stem = analyze_nominal(word.text).stem
-    return stem in WORD_LISTS["people"] or (stem.endswith("ان") and stem[:-2] in lexicon.words())
+def _names_experiencer(word: Word) -> bool:
+    """خوشم آمد 'I liked it' and یادت رفت 'you forgot' have their person on the noun."""
+    hosts = (word.text.removesuffix(clitic) for clitic in CLITICS if word.text.endswith(clitic))
+    stems = (host.removesuffix(f"{ZWNJ}ا").rstrip(ZWNJ) for host in hosts)
+    return word.text not in lexicon.words() and not WORD_LISTS["experiences"].isdisjoint(stems)
 
 
 def shift_persons(
@@ -65,6 +73,8 @@ def shift_persons(
         return
     if is_subjunctive(forms[0]) and not clauses[0].opener and clauses[0].find("modal") is None:
         return  # A plural command.
+    if clauses[0].is_asked or not all(clause.is_link_sure for clause in clauses[1:]):
+        return
     was, person = forms[0].person, persons_in("speaker").draw(random)
     chain = [0]
     for at in range(1, len(clauses)):
@@ -72,6 +82,8 @@ def shift_persons(
         if form is None or (form.person == was and clauses[at].relation == "acl"):
             return  # Whose clause this is cannot be told.
         if was.is_third and clauses[at].find("subject") is not None and is_personal[at]:
+            if clauses[at].relation == "acl":
+                return
             break
         if form.person == was:
             if not is_personal[at] or _is_impersonal(clauses[at]):
@@ -95,6 +107,8 @@ def move_to_person(
     had_subject = clause.find("subject") is not None
     clause.drop_subject()
     clause.before = [_agreeing(block, was, person) for block in clause.before]
+    clause.after = [_agreeing(block, was, person) for block in clause.after]
+    clause.predicate = _agreeing(Block("", clause.predicate, 0), was, person).words
     if may_say_subject and random.random() < RATES["say_subject"]:
         clause.before.insert(0, Block("subject", (pronoun(person),), 0))
         rules.add("pronoun")
@@ -113,7 +127,8 @@ def _agreeing(block: Block, was: Person, person: Person) -> Block:
 
 @cache
 def _swaps(was: Person, person: Person) -> dict[str, Word]:
-    swaps = {"خود" + WRITTEN_CLITICS[was]: make_word("خود", "PRON")}
+    own = ("خود" + clitics[was] for clitics in (WRITTEN_CLITICS, SPOKEN_CLITICS))
+    swaps = dict.fromkeys(own, make_word("خود", "PRON"))
     if not person.is_third:
         overlapping = (other for other in Person if other.ordinal == person.ordinal)
         swaps |= {PRONOUNS[other]: pronoun(Person.SG3) for other in overlapping}

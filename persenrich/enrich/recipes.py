@@ -46,11 +46,12 @@ class SpeechRecipe:
     reorder: bool = True  # phrases after the verb, and scrambled before it
     colloquial: bool = True  # spoken word forms and clitics
     split: bool = True  # clauses as utterances of their own
-    shorten: bool = True  # fewer subjects, adjuncts and modifiers
     pronouns: bool = True  # pronouns for noun phrases and possessors
     persons: bool = True  # verbs in the first and second person
     moods: bool = True  # questions, imperatives, negation, modals and other tenses
     discourse: bool = True  # discourse words and one-phrase replies
+    numbers: bool = True  # other readings of numbers, and other amounts and dates
+    latin: bool = True  # Latin words in Persian letters
     speech_weighting: bool = True  # more weight for sentences that already sound like speech
     word_forms: bool = True  # the model also knows spoken forms that no variant happened to use
     classes: bool = True  # words with like neighbours share what the corpus shows about them

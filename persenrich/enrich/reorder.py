@@ -4,7 +4,6 @@ import re
 from random import Random
 
 from persenrich.enrich.clauses import Block, Clause
-from persenrich.enrich.persons import is_person
 from persenrich.enrich.tables import RATES, WORD_LISTS, table_cache
 from persenrich.enrich.words import Word
 
@@ -24,11 +23,11 @@ def reorder(clause: Clause, random: Random, rules: set[str]) -> None:
     before, postposed = clause.before, postposing_rates()
     if len(before) > 1 and random.random() < RATES["scramble"]:
         at = random.randrange(len(before) - 1)
-        if before[at].role in postposed and before[at + 1].role in postposed:
+        if all(block.role in postposed and _can_move(block) for block in before[at : at + 2]):
             before[at : at + 2] = before[at + 1], before[at]
             rules.add("scramble")
     for block in before.copy():
-        if random.random() < postposed.get(block.role, 0) and _can_follow_verb(block):
+        if random.random() < postposed.get(block.role, 0) and _can_move(block):
             before.remove(block)
             clause.after.append(block)
             rules.add("postpose")
@@ -40,7 +39,7 @@ def drop_goal_prepositions(clause: Clause, random: Random, rules: set[str]) -> N
         is_place = (
             role.endswith("goal")
             and head == 1
-            and (words[1].upos == "PROPN" or not is_person(words[1]))
+            and (words[1].upos == "PROPN" or words[1].text in WORD_LISTS["places"])
         )
         if is_place and words[0].text == "به" and random.random() < RATES["bare_goal"]:
             clause.after[at] = Block(role, words[1:], 0)
@@ -59,5 +58,7 @@ def is_separable(element: Word, verb: Word) -> bool:
     return is_listed or bool(_VERBAL_NOUN.fullmatch(element.text))
 
 
-def _can_follow_verb(block: Block) -> bool:
-    return WORD_LISTS["question_words"].isdisjoint([word.text for word in block.words])
+def _can_move(block: Block) -> bool:
+    texts = [word.text for word in block.words]
+    is_degree = block.role == "adverb" and texts[-1] in WORD_LISTS["degree_words"]
+    return not is_degree and WORD_LISTS["question_words"].isdisjoint(texts)

@@ -1,7 +1,8 @@
 """Whether a clause's parse can be trusted enough to rebuild it.
 
-The parser misses about one arc in six, and a rule that acts on a wrong arc makes nonsense. So the
-words must bear the tree out: every block has the shape of its role, and the roles make a clause.
+The parser misses about one arc in six, and a rule that acts on a wrong arc makes nonsense. So it
+must be sure of every word, and the words must bear the tree out: every block has the shape of its
+role, and the roles make a clause.
 A clause that fails still gets its spoken word forms, which need no tree.
 """
 
@@ -9,7 +10,8 @@ from itertools import pairwise
 
 from persenrich.enrich.clauses import Block, Clause
 from persenrich.enrich.tables import WORD_LISTS
-from persenrich.enrich.words import Word
+from persenrich.enrich.words import PERSON_OF, Word, is_person
+from persenrich.text.person import Person
 
 _NOUNS = frozenset(("NOUN", "PROPN", "PRON"))
 _CANNOT_END = frozenset(("ADP", "CCONJ", "SCONJ", "DET"))
@@ -22,7 +24,7 @@ def is_sound(clause: Clause) -> bool:
     form = clause.known_form
     if not (form and clause.is_tiled) or len(clause.predicate) > _LONGEST_PREDICATE:
         return False
-    if len(clause.words()) > _LONGEST_CLAUSE:
+    if clause.doubted or len(clause.words()) > _LONGEST_CLAUSE or not _is_one_verb(clause):
         return False
     blocks = clause.before + clause.after
     roles = [block.role for block in blocks]
@@ -32,11 +34,40 @@ def is_sound(clause: Clause) -> bool:
         return False
     if clause.after and clause.after[0].words[0].text in WORD_LISTS["subordinators"]:
         return False
-    if not form.person.is_third and "subject" in roles:
-        subject = blocks[roles.index("subject")]
-        if all(word.upos != "PRON" for word in subject.words):
-            return False
+    if "subject" in roles and not _agrees(blocks[roles.index("subject")], form.person):
+        return False
+    if "subject" not in roles and form.person.is_third and blocks and _may_hide_subject(blocks[0]):
+        return False
     return all(map(_has_its_shape, blocks))
+
+
+def _is_one_verb(clause: Clause) -> bool:
+    """Of verbs, a predicate holds only participles; and it ends where a phrase can."""
+    predicate = clause.predicate
+    if predicate and (predicate[-1].ezafe or predicate[-1].upos in ("CCONJ", "SCONJ", "DET")):
+        return False
+    verbs = [word for word in predicate if word.upos in ("VERB", "AUX")]
+    return all(word.verb and word.verb.tense == "perfect" for word in verbs) and _is_one_phrase(
+        predicate[:-1]
+    )
+
+
+def _agrees(subject: Block, person: Person) -> bool:
+    """Not so in ما خوشمان آمد 'we liked it', whose ما is a topic."""
+    head = subject.words[subject.head]
+    if len(subject.words) > 2 and any(word.upos == "PRON" for word in subject.words):
+        return person.is_third
+    return PERSON_OF.get(head.text, Person.SG3).ordinal == person.ordinal or head.text.startswith(
+        "خود"
+    )
+
+
+def _may_hide_subject(block: Block) -> bool:
+    """Ezafe is unwritten, so پسر دوچرخه را برداشت may be read as 'took the bicycle's son'."""
+    role, words, _ = block
+    if not (role.endswith("object") and len(words) > 1 and words[0].ezafe):
+        return False
+    return is_person(words[0]) and words[1].upos == "NOUN" and not is_person(words[1])
 
 
 def _has_its_shape(block: Block) -> bool:

@@ -4,14 +4,17 @@ from itertools import pairwise
 from random import Random
 
 from persenrich.enrich.clauses import Clause, Sentence, split_by_tree
-from persenrich.enrich.colloquial import speak
+from persenrich.enrich.colloquial import attach_object, speak
 from persenrich.enrich.discourse import add_small_words, frame_utterance
+from persenrich.enrich.latin import say_latin
 from persenrich.enrich.moods import vary_mood
+from persenrich.enrich.passives import say_they_did
 from persenrich.enrich.persons import shift_persons
+from persenrich.enrich.pronouns import use_pronouns
 from persenrich.enrich.recipes import SpeechRecipe, Variant
 from persenrich.enrich.reorder import drop_goal_prepositions, reorder
-from persenrich.enrich.shorten import shorten, use_pronouns
-from persenrich.enrich.tables import PHRASES, RATES
+from persenrich.enrich.spoken_numbers import say_numbers
+from persenrich.enrich.tables import RATES
 from persenrich.enrich.utterances import Group, Plan, group_clauses
 from persenrich.enrich.words import Word
 
@@ -57,18 +60,29 @@ def _draw(groups: list[Group], recipe: SpeechRecipe, random: Random, rules: set[
     utterances: list[str] = []
     for start, end in pairwise([0, *cuts, len(groups)]):
         plans = [plan for group in groups[start:end] for plan in group]
-        clauses = [plan.clause.copy() for plan in plans]
+        clauses = [plan.clause.copy() if plan.is_sound else plan.clause for plan in plans]
         first = clauses[0]
         if start and first.opener and first.opener[0].text in ("و", "که"):
-            first.opener = first.opener[1:]
-        if recipe.persons:
+            clauses[0] = first.copy()
+            clauses[0].opener = first.opener[1:]
+        if recipe.persons and plans[0].is_personal:
             shift_persons(clauses, [plan.is_personal for plan in plans], random, rules)
         said: list[str] = []
         for clause, plan in zip(clauses, plans, strict=True):
             if plan.is_sound:
                 _rebuild(clause, plan, len(clauses) == 1, recipe, is_spoken, random, rules)
-            said += speak(clause, random, rules) if is_spoken else [clause.text()]
-        utterances += _finish(said, first, recipe, is_spoken, random, rules)
+            words = clause.words()
+            if recipe.latin and plan.has_latin:
+                words = say_latin(words, random, rules)
+            if recipe.numbers and plan.has_digits:
+                words = say_numbers(words, random, rules)
+            said += (
+                speak(words, clause, random, rules) if is_spoken else [word.text for word in words]
+            )
+        if recipe.discourse and is_spoken:
+            utterances += frame_utterance(said, clauses, random, rules)
+        else:
+            utterances.append(" ".join(said))
     return "\n".join(utterances)
 
 
@@ -82,33 +96,17 @@ def _rebuild(
     rules: set[str],
 ) -> None:
     """The steps that change one clause, in order. A new one goes here."""
-    if recipe.shorten and not plan.has_antecedent:
-        shorten(clause, random, rules)
+    if recipe.persons and is_alone and plan.is_main:
+        say_they_did(clause, random, rules)
     if recipe.moods and is_alone and plan.is_main:
         vary_mood(clause, plan.is_personal, random, rules)
     if recipe.pronouns and not plan.has_antecedent:
         use_pronouns(clause, random, rules)
     if recipe.discourse and is_spoken and plan.is_main:
-        add_small_words(clause, random, rules)
+        add_small_words(clause, plan.is_personal, random, rules)
     if recipe.reorder and not plan.has_dependent:
         reorder(clause, random, rules)
         if is_spoken:
             drop_goal_prepositions(clause, random, rules)
-
-
-def _finish(
-    said: list[str],
-    first: Clause,
-    recipe: SpeechRecipe,
-    is_spoken: bool,
-    random: Random,
-    rules: set[str],
-) -> list[str]:
-    """The utterance, and perhaps a reply to it."""
-    if not (recipe.discourse and is_spoken):
-        return [" ".join(said)]
-    frame_utterance(said, first, random, rules)
-    if random.random() >= RATES["reply"]:
-        return [" ".join(said)]
-    rules.add("reply")
-    return [" ".join(said), PHRASES["reply"].draw(random)]
+    if is_spoken and not plan.has_antecedent:
+        attach_object(clause, random, rules)

@@ -9,6 +9,9 @@ from asr.errors import InputError
 from persenrich.enrich.choice import Choice
 from persenrich.text import ZWNJ, normalize, spell
 from persenrich.text.letters import ALPHABET, fold_letters
+from persenrich.text.verbs import verb_named
+
+LONGEST_KEY = 4
 
 _COMMA = re.compile("[,،;؛]")
 _NUMBER = re.compile(r"\d{1,9}(?:\.\d+)?|\.\d+")
@@ -66,12 +69,39 @@ def persian(piece: Piece) -> str:
 
 
 def written_words(piece: Piece) -> str:
-    """One word, perhaps with its part of speech as in در/ADP, or two words."""
+    """One word, perhaps with its part of speech as in در/ADP, or a phrase."""
     text, slash, tag = piece.text.partition("/")
     words = persian(piece._replace(text=text))
-    if len(words.split()) > (1 if slash else 2):
-        raise piece.error(f"`{piece.text}` is too long; give two words, or one and its tag")
+    if len(words.split()) > (1 if slash else LONGEST_KEY):
+        raise piece.error(f"`{piece.text}` is too long; give up to four words, or one and its tag")
     return f"{words}/{one_of(_TAGS, piece._replace(text=tag.strip().upper()))}" if slash else words
+
+
+def verb(piece: Piece) -> str:
+    """A past stem, after any words that go with it."""
+    words = persian(piece)
+    if not verb_named(words.split()[-1]) or len(words.split()) > LONGEST_KEY:
+        raise piece.error(
+            f"`{piece.text}`: give up to four words that end in a past stem, as in ارسال کرد"
+        )
+    return words
+
+
+def written_verb(piece: Piece) -> str:
+    """A verb; or its stem after a tag, as in `ADJ ساخت`, or before که."""
+    first, _, rest = piece.text.partition(" ")
+    if first in _TAGS:
+        return f"{first} {verb(piece._replace(text=rest))}"
+    stem = piece.text.removesuffix(" که")
+    return verb(piece._replace(text=stem)) + piece.text.removeprefix(stem)
+
+
+def latin(piece: Piece) -> str:
+    """A Latin word or name, as the normaliser leaves it: Wi-Fi is `wi fi`."""
+    words = normalize(piece.text)
+    if not re.search("[a-z]", words) or len(words.split()) > LONGEST_KEY:
+        raise piece.error(f"`{piece.text}`: give a name in Latin letters, of up to four words")
+    return words
 
 
 def rate(pieces: list[Piece]) -> float:

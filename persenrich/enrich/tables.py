@@ -34,12 +34,20 @@ class Tables:
     word_lists: dict[str, frozenset[str]] = field(default_factory=dict)
     discourse: dict[str, Choice[str]] = field(default_factory=dict)
     spoken_words: dict[str, Choice[str]] = field(default_factory=dict)
+    spoken_verbs: dict[str, Choice[str]] = field(default_factory=dict)
+    pronunciations: dict[str, Choice[str]] = field(default_factory=dict)
 
 
 _NAMES = [each.name for each in fields(Tables)]
+_OPEN_KEYS = {
+    "spoken_words": read.written_words,
+    "spoken_verbs": read.written_verb,
+    "pronunciations": read.latin,
+}
 _current = Tables()
 RATES, SHARES, WORD_LISTS = _current.rates, _current.shares, _current.word_lists
 PHRASES, SPOKEN_WORDS = _current.discourse, _current.spoken_words
+SPOKEN_VERBS, PRONUNCIATIONS = _current.spoken_verbs, _current.pronunciations
 
 _source: Tables | None = None
 _caches: list[Callable[[], None]] = []
@@ -112,8 +120,8 @@ def _parse(files: tuple[_File, ...]) -> Tables:
 
 
 def _key_reader(name: str, ours: dict[str, Any]) -> Callable[[Piece], str]:
-    if name == "spoken_words":
-        return read.written_words
+    if name in _OPEN_KEYS:
+        return _OPEN_KEYS[name]
     # The code asks for these keys by name, so a user's must be among ours.
     return partial(read.one_of, list(ours)) if ours else lambda piece: piece.text
 
@@ -126,4 +134,4 @@ def _value(name: str, pieces: list[Piece], ours: Any) -> object:
     if name == "shares":
         labels = [label for label, _ in ours.options] if ours else []
         return read.choice(pieces, partial(read.one_of, labels) if ours else lambda p: p.text)
-    return read.choice(pieces)
+    return read.choice(pieces, read.verb if name == "spoken_verbs" else read.persian)

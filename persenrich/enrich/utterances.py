@@ -4,6 +4,7 @@ from itertools import zip_longest
 from typing import NamedTuple
 
 from persenrich.enrich.clauses import Clause
+from persenrich.enrich.latin import LATIN
 from persenrich.enrich.persons import can_be_personal
 from persenrich.enrich.soundness import is_sound
 from persenrich.enrich.tables import WORD_LISTS
@@ -18,6 +19,8 @@ class Plan(NamedTuple):
     is_personal: bool  # its subject can be any person
     is_main: bool  # it is a statement by itself
     has_dependent: bool  # the next clause completes it
+    has_digits: bool
+    has_latin: bool
     has_antecedent: bool  # the next clause describes one of its phrases, which must therefore stay
 
 
@@ -28,15 +31,24 @@ def group_clauses(clauses: list[Clause]) -> list[Group]:
     """اگر بیایی می‌روم is one group; آمد و رفت 'came and went' is two."""
     groups: list[Group] = []
     may_open = True
+    is_main = True
     for clause, following in zip_longest(clauses, clauses[1:]):
-        is_joined = following is not None and not _can_part(clause, following)
-        is_main, sound = not _is_subordinate(clause), is_sound(clause)
+        # What is joined to a dependent clause depends too: اگر بیاید و ببیند
+        is_main = not _is_subordinate(clause) and (is_main or clause.relation != "conj")
+        is_joined = following is not None and not (
+            _can_part(clause, following) and (is_main or following.relation != "conj")
+        )
+        sound, words = is_sound(clause), clause.words()
         plan = Plan(
             clause,
             is_sound=sound,
             is_personal=sound and can_be_personal(clause) and not _is_reciprocal(clause),
-            is_main=is_main,
-            has_dependent=is_joined and is_main,
+            is_main=is_main and clause.is_link_sure,
+            has_dependent=is_main
+            and following is not None
+            and (is_joined or following.relation == "ccomp"),
+            has_digits=any(word.digits for word in words),
+            has_latin=bool(LATIN.search("".join([word.text for word in words]))),
             has_antecedent=is_joined and following.words()[0].text == "که",
         )
         if may_open:
@@ -49,8 +61,14 @@ def group_clauses(clauses: list[Clause]) -> list[Group]:
 def _can_part(clause: Clause, following: Clause) -> bool:
     form = clause.known_form
     next_form = following.known_form
-    if not (clause.verb and form and next_form):
+    if not (clause.verb and form and next_form and following.is_link_sure):
         return False
+    if (
+        following.relation == "conj"
+        and clause.find("modal") is not None
+        and following.find("modal") is None
+    ):
+        return False  # باید ماند و دید: one modal serves both.
     if form.tense == "perfect" and clause.verb.text.endswith("ه"):
         return False  # A bare participle waits for the next verb: رفته و خریده است.
     if _opens_with(following, "که"):
@@ -61,6 +79,15 @@ def _can_part(clause: Clause, following: Clause) -> bool:
     if is_subjunctive(next_form) and following.find("modal") is None:
         return False
     is_bare = not (following.opener or clause.predicate)
+    if following.relation == "ccomp" and not (
+        form.verb.lemma in WORD_LISTS["reporting"]
+        or (
+            form.verb.past == "کرد"
+            and clause.predicate
+            and clause.predicate[-1].text in WORD_LISTS["reporting"]
+        )
+    ):
+        return False
     if is_bare and form.verb.lemma in WORD_LISTS["catenatives"]:
         return False
     return following.relation in _FREE_RELATIONS and not _is_subordinate(following)

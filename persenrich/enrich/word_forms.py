@@ -23,8 +23,10 @@ from persenrich.enrich.nominals import (
     with_plural,
 )
 from persenrich.enrich.tables import (
+    PHRASES,
     RATES,
     SHARES,
+    SPOKEN_WORDS,
     WORD_LISTS,
     persons_in,
     read_tables,
@@ -33,6 +35,7 @@ from persenrich.enrich.tables import (
 )
 from persenrich.text import lexicon, spell
 from persenrich.text.nouns import analyze_nominal
+from persenrich.text.number_words import cardinal, ordinal
 from persenrich.text.person import Person
 from persenrich.text.verbs import EXISTS, Verb, analyze_verb, forms_of
 
@@ -71,7 +74,8 @@ def _all_forms(counts: Mapping[str, float]) -> dict[str, float]:
         if word in WORD_LISTS["vocabulary"]:
             nouns[word] += count
         elif readings and readings[0].verb.everyday and word not in lexicon.words():
-            verbs[readings[0].verb] += count
+            if readings[0].verb.lemma not in WORD_LISTS["bookish_verbs"]:
+                verbs[readings[0].verb] += count
         elif entry and _inflects(stem, entry):
             if "N" in entry.tags:
                 nouns[stem] += count
@@ -80,6 +84,10 @@ def _all_forms(counts: Mapping[str, float]) -> dict[str, float]:
     verbs.pop(EXISTS, None)
     spoken, source = fsum(counts.values()), SHARES["form_source"].share
     forms = {word: source("text") * count / spoken for word, count in counts.items()}
+    numbers = [(word, 1.0) for word in sorted(WORD_LISTS["months"])] + _number_words()
+    common = PHRASES["common_word"].scaled(source("common"))
+    for word, mass in common + Choice(numbers).scaled(source("numbers")):
+        forms[word] = forms.get(word, 0.0) + mass
     for verb, mass in _shares(verbs, source("verbs")):
         _add(forms, "", _ranked(_verb_forms(verb)), mass)
     for stems, paradigm, part in (
@@ -88,8 +96,18 @@ def _all_forms(counts: Mapping[str, float]) -> dict[str, float]:
     ):
         for written, mass in _shares(stems, part):
             for stem, rate in spoken_nominal(written).options:
-                _add(forms, stem[:-1], _endings(paradigm, _model_of(stem)), mass * rate)
+                if " " not in stem:
+                    _add(forms, stem[:-1], _endings(paradigm, _model_of(stem)), mass * rate)
     return forms
+
+
+def _number_words() -> list[tuple[str, float]]:
+    """Every word that an amount or a date can need, written and spoken."""
+    values = [*range(20), *range(20, 100, 10), *range(100, 1001, 100)]
+    words = [*map(cardinal, values), "میلیون", "میلیارد", "تومان"]
+    words += [ordinal(cardinal(day)) for day in (*range(1, 21), 30)]
+    spoken = (way for word in words if word in SPOKEN_WORDS for way in SPOKEN_WORDS[word].options)
+    return [*((word, 1.0) for word in words), *spoken]
 
 
 def _inflects(stem: str, entry: lexicon.Entry) -> bool:
@@ -139,7 +157,7 @@ def _verb_forms(verb: Verb) -> Forms:
             share *= persons_in("form_subject").share(form.person)
         for text, part in spoken_verb(form).options if share else ():
             yield text, share * part
-            if takes_object and share * part > _RAREST_HOST:
+            if takes_object and share * part > _RAREST_HOST and not text.endswith("ه"):
                 for owner, rate in persons_in("form_object").scaled(with_object):
                     yield from _single_words(with_clitic(text, owner), share * part * rate)
 

@@ -7,6 +7,8 @@ from functools import cache, lru_cache
 from persenrich.enrich.tables import WORD_LISTS, table_cache
 from persenrich.syntax import Tree
 from persenrich.text import lexicon, spoken_words
+from persenrich.text.letters import fold_letters
+from persenrich.text.nouns import analyze_nominal
 from persenrich.text.person import Person
 from persenrich.text.verbs import EXISTS, VerbForm, analyze_verb, conjugate
 
@@ -15,7 +17,6 @@ PERSON_OF = dict(zip(PRONOUNS, Person, strict=True))
 PERSON_OF |= {"وی": Person.SG3, "آن": Person.SG3, "آنان": Person.PL3}
 COPULA = VerbForm(EXISTS, "bare")
 
-_COPULA_SPELLINGS = ("است", "ست")
 _FUTURE = re.compile("(بر|در|باز|فرا|فرو|وا)?(ن?خواه(?:م|ی|د|یم|ید|ند))")
 
 
@@ -27,11 +28,17 @@ class Word:
     upos: str
     ezafe: bool = False
     verb: VerbForm | None = None
+    digits: str = ""  # a number as it was written
 
 
 @lru_cache(maxsize=1_000_000)
-def make_word(text: str, upos: str, ezafe: bool = False, verb: VerbForm | None = None) -> Word:
-    return Word(text, upos, ezafe, verb)
+def make_word(
+    text: str, upos: str, ezafe: bool = False, verb: VerbForm | None = None, digits: str = ""
+) -> Word:
+    return Word(text, upos, ezafe, verb, digits)
+
+
+OBJECT_MARKER = make_word("را", "ADP")
 
 
 @cache
@@ -39,6 +46,22 @@ def verb_word(form: VerbForm) -> Word:
     """A conjugated verb, in the written register."""
     form = form._replace(colloquial=False)
     return make_word("است" if form == COPULA else conjugate(form), "VERB", False, form)
+
+
+@table_cache
+def is_person(word: Word) -> bool:
+    if word.upos == "PRON":
+        return word.text != "آن" and (
+            word.text in PERSON_OF or word.text.startswith(("خود", "ایش"))
+        )
+    if word.upos == "PROPN":
+        return True
+    (stem, is_plural, ending, _), people = analyze_nominal(word.text), WORD_LISTS["people"]
+    if stem in people:
+        return is_plural or not ending  # بیماری is also 'illness'.
+    if stem.endswith("ان") and stem not in lexicon.words():  # This plural is mostly for people.
+        return stem not in WORD_LISTS["things_in_an"]
+    return stem.endswith(("ان", "ین")) and stem[:-2] in people
 
 
 def is_modal(text: str) -> bool:
@@ -67,13 +90,23 @@ def _read_word(form: str, upos: str, ezafe: bool, feats: str) -> Word:
     text = " ".join(spoken_words([form]))
     if not text:
         return make_word("", "PUNCT")
-    if text in _COPULA_SPELLINGS:
+    if form[0].isdigit():
+        return make_word(text, "X" if upos == "PUNCT" else upos, ezafe, None, fold_letters(form))
+    if text == "است" or (text == "ست" and upos in ("VERB", "AUX")):
         return make_word(text, "VERB", False, COPULA)
     if upos not in ("VERB", "AUX") or is_modal(text):
         return make_word(text, "X" if upos == "PUNCT" else upos, ezafe)
     readings = [form for form in analyze_verb(text) if form.tense != "infinitive"]
     if not readings:
         return make_word(text, upos)
+    if text.endswith("گردید"):  # Far more often 'became' than 'you turn'.
+        readings = [form for form in readings if form.verb.past == "گردید"] or readings
+        return make_word(text, "VERB", False, readings[0])
+    first = readings[0]
+    if first.verb.lemma == "داشت" and first.tense == "subjunctive" and first.negated:
+        return make_word(text, "VERB", False, first._replace(tense="bare"))  # ندارم 'I have not'
+    if first.verb.past == "بود" and first.tense == "present":
+        return make_word(text, "VERB", False, in_present(first))  # می‌باشد 'is'
     # می‌خورد is both 'eats' and 'was eating'.
     present = [form for form in readings if form.tense == "present" and form.verb.everyday]
     return make_word(

@@ -102,7 +102,8 @@ class Keys:
             phrases = tuple(filter(None, map(normalize, lines)))
         if self.hotwords and not phrases:
             raise InputError(f"{self.hotwords}: holds no words; list one hotword on each line")
-        return SpeechSettings(chosen("decoder", self.decoder), self.half_space, phrases)
+        tables = getattr(chosen("lm", self.lm), "tables", None)
+        return SpeechSettings(chosen("decoder", self.decoder), self.half_space, phrases, tables)
 
 
 def _ablated(recipe: Option, ablation: str) -> Option:

@@ -1,5 +1,6 @@
 """The sentences stage: a shard of the corpus as it is, or enriched by a recipe, as integers."""
 
+import logging
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
@@ -7,7 +8,7 @@ from functools import partial
 from pathlib import Path
 
 from asr.io.files import read_json
-from asr.io.outputs import write_json
+from asr.io.outputs import write_json, write_text
 from asr.lm import TextShard, encode_sentences, read_shards
 from asr.parallel import Executor
 from asr.runtime.progress import track
@@ -21,6 +22,10 @@ from persenrich.experiment.workspace import Workspace
 
 _SHARD_FILE = "sentences.npz"
 _RULES_FILE = "rules.json"
+_LATIN_FILE = "latin.json"
+_UNSPELLABLE_FILE = "unspellable.txt"
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -88,7 +93,23 @@ def enriched_sentences(space: Workspace, corpus: Corpus, enrichment: Enrichment)
     recipe = enrichment.recipe.for_corpus(sum(shard.words for shard in shards)).for_variants()
     work = partial(_parse_and_enrich, space, replace(enrichment, recipe=recipe))
     executor = enrichment.parser.suited(space.executor)
-    return Sentences(corpus.text, _each(work, shards, executor, "parsing and enriching"))
+    entries = _each(work, shards, executor, "parsing and enriching")
+    if any(read_json(entry / _LATIN_FILE) for entry in entries):
+        _log.info(
+            "Latin words with no pronunciation in lm.tables= are listed in %s",
+            _list_unspellable(space, entries) / _UNSPELLABLE_FILE,
+        )
+    return Sentences(corpus.text, entries)
+
+
+@stores_files("sentences")
+def _list_unspellable(folder: Path, space: Workspace, entries: list[Entry]) -> None:
+    """The commonest first, laid out as pronunciations.txt is."""
+    counts: Counter[str] = Counter()
+    for entry in entries:
+        counts.update(read_json(entry / _LATIN_FILE))
+    with write_text(folder / _UNSPELLABLE_FILE) as stream:
+        stream.writelines(f"{word}:  # {count}\n" for word, count in counts.most_common())
 
 
 def _each(
@@ -122,3 +143,7 @@ def _enrich_shard(
     enrich.encode_variants(sentences).save(folder / _SHARD_FILE)
     rules = Counter(rule for variants in sentences for each in variants for rule in each.rules)
     write_json(folder / _RULES_FILE, rules)
+    latin = []
+    if isinstance(recipe := enrichment.recipe, SpeechRecipe) and recipe.latin:
+        latin = enrich.unspellable((variants[0].text for variants in sentences), recipe.tables)
+    write_json(folder / _LATIN_FILE, Counter(latin))

@@ -9,6 +9,7 @@ from asr.acoustic import AcousticModel
 from asr.data import Utterance
 from asr.decode import DecoderSettings, Weights
 from asr.errors import InputError
+from persenrich import enrich
 from persenrich.experiment.decoding import (
     Search,
     SpeechSet,
@@ -19,7 +20,7 @@ from persenrich.experiment.decoding import (
 )
 from persenrich.experiment.model_files import ModelFile
 from persenrich.experiment.models import LanguageModel
-from persenrich.experiment.spelling import HALF_SPACES, WEAK_LETTERS, standard_labels
+from persenrich.experiment.spelling import HALF_SPACES, WEAK_LETTERS, is_persian, standard_labels
 from persenrich.experiment.workspace import Workspace
 
 COMPACT_MODEL = Path(__file__).parents[1] / "data" / "compact.safetensors"
@@ -33,6 +34,7 @@ class SpeechSettings:
     decoder: DecoderSettings = field(default_factory=DecoderSettings)
     half_space: str = "auto"  # what the model writes for one: keep, space or join
     hotwords: tuple[str, ...] = ()
+    tables: str | None = None  # with the pronunciations of Latin hotwords
 
     def __post_init__(self) -> None:
         if self.half_space not in ("auto", *HALF_SPACES):
@@ -90,6 +92,9 @@ class Recognizer:
         With no model it is greedy, unless there are hotwords to search for.
         """
         settings, hotwords = self.settings.decoder, self.settings.hotwords
+        if is_persian(self.labels):
+            tables = self.settings.tables
+            hotwords = tuple(way for each in hotwords for way in enrich.readings(each, tables))
         if settings.weak_letters is None:
             settings = replace(settings, weak_letters=WEAK_LETTERS)
         search = Search(self.labels, model, settings, self.half_space, hotwords)

@@ -65,6 +65,7 @@ _SPOKEN_ENDINGS: tuple[Weighted, ...] = (
 )
 # برو 'go!' keeps the vowel that برم 'that I go' loses.
 _FULL_STEM_IMPERATIVES = ("رو", "شو", "ده", "گوی")
+_OFTEN_BARE = ("کرد", "شد", "بود", "داشت", "داد")
 _RIVAL_SHARE = 0.12
 _LIKELIER_FIRST = (Person.SG3, Person.SG1, Person.SG2, Person.PL3, Person.PL1, Person.PL2)
 # All that can follow a stem in the index, which also lists stems without their final ی.
@@ -146,7 +147,7 @@ def _spoken_stems(form: VerbForm) -> Iterator[tuple[str, float]]:
             continue
         written = _prefixed(form, stem)
         before, durative, after = written.partition(f"می{ZWNJ}")
-        if durative and after[0] in "آا":
+        if durative and after.startswith(("آ", "افت", "اندا", "اوم")):
             # The glide again: میاد، میفته، میومد beside می‌آد، می‌افته، می‌اومد
             apart = 0.06 if after[0] == "آ" else 0.35
             yield f"{before}می{'ا' * (after[0] == 'آ')}{after[1:]}", share * (1 - apart)
@@ -226,7 +227,19 @@ def analyze_verb(word: str) -> tuple[VerbForm, ...]:
         for rank in index.get(letters[start:end], ())
     }
     readings = [form for rank in sorted(ranks) for form in _paradigm(rank).get(letters, ())]
-    return tuple(sorted(readings, key=lambda form: (not form.verb.everyday, form.colloquial)))
+    return tuple(sorted(readings, key=_unlikeliness))
+
+
+def _unlikeliness(form: VerbForm) -> tuple[bool, bool, bool]:
+    """Few verbs drop their prefix, so گردید is 'became' before it is 'that you turn'."""
+    is_bare = form.tense.startswith("bare") and form.verb.past not in _OFTEN_BARE
+    return not form.verb.everyday, form.colloquial, is_bare and not form.verb.preverb
+
+
+@cache
+def verb_named(lemma: str) -> Verb | None:
+    """By its past stem, with any preverb: برگشت."""
+    return next((verb for verb in all_verbs()[1:] if verb.lemma == lemma), None)
 
 
 @cache

@@ -21,7 +21,7 @@ from persenrich.text.verbs import analyze_verb
 FORMS_ALONE = SpeechRecipe(
     reorder=False,
     split=False,
-    shorten=False,
+    numbers=False,
     pronouns=False,
     persons=False,
     moods=False,
@@ -106,17 +106,16 @@ def _verb_lemmas(path: Path) -> None:
 
 
 def sample(data: Path, seed: int) -> None:
-    """200 variants drawn by weight, each under its source."""
-    random = Random(seed)
-    lines = random.sample(list(read_corpus(data / "text" / "formal.txt")), 3000)
-    pairs = [
-        (original.text, variant)
-        for original, *variants in enrich(parse("\n".join(lines)), SpeechRecipe())
-        for variant in variants
-    ]
-    drawn = random.choices(pairs, [variant.weight for _, variant in pairs], k=200)
-    for number, (original, variant) in enumerate(drawn, 1):
-        print(f"{number}\t{original}\n\t" + variant.text.replace("\n", " / "))
+    """200 sentences of each text, each with one variant drawn by weight, and no rule names."""
+    for name in ("formal.txt", "news.txt.gz", "informal.txt.gz"):
+        random = Random(seed)
+        lines = random.sample(list(read_corpus(data / "text" / name)), 600)
+        sentences = enrich(parse("\n".join(lines)), SpeechRecipe(), seed)
+        varied = [variants for variants in sentences if variants[1:]]
+        print(name)
+        for number, (original, *variants) in enumerate(random.sample(varied, 200), 1):
+            (variant,) = random.choices(variants, [variant.weight for variant in variants])
+            print(f"{number}\t{original.text}\n\t" + variant.text.replace("\n", " / "))
 
 
 def main() -> None:

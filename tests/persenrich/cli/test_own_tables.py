@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from asr.lm import read_words
+from persenrich.experiment import speech as recognition
 
 
 def test_tables_reach_workers_and_the_cache_follows_their_content(cli):
@@ -14,3 +15,25 @@ def test_tables_reach_workers_and_the_cache_follows_their_content(cli):
         )
         vocabularies.append({"زرینک", "زرینکی", "سیمینک", "سیمینکی"} & set(read_words("m.arpa")))
     assert vocabularies == [{"زرینک", "زرینکی"}, {"سیمینک", "سیمینکی"}, set()]
+
+
+def test_a_build_lists_the_latin_words_that_it_cannot_spell(cli):
+    Path("shop.txt").write_text(
+        "مودم Zyxel را با کابل USB وصل کنید.\nمن Zyxel و Tenda دارم.", "utf-8"
+    )
+    log = cli("build corpus=[formal.txt,shop.txt] out=m.arpa").err
+    (listed,) = Path("cache").rglob("unspellable.txt")
+    assert str(listed) in log
+    assert listed.read_text("utf-8") == "zyxel:  # 2\ntenda:  # 1\n"
+
+
+def test_latin_hotwords_are_searched_for_as_they_are_said(cli, speech, monkeypatch):
+    searched = []
+    search = recognition.Search
+    monkeypatch.setattr(recognition, "Search", lambda *a: searched.append(a[4:]) or search(*a))
+    Path("mine").mkdir()
+    Path("mine/pronunciations.txt").write_text("Zyxel: زایکسل", "utf-8")
+    Path("hot.txt").write_text("مودم ZYXEL\nok", "utf-8")
+    settings = "corpus=formal.txt speech=test.jsonl hotwords=hot.txt lm.tables=mine out=out"
+    cli(f"run {settings} {speech()} parallel.workers=1")
+    assert (("مودم زایکسل", "اوکی"),) in searched

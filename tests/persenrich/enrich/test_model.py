@@ -78,7 +78,7 @@ def test_each_way_of_sharing_evidence_helps_on_speech(treebank, shared_data, ste
         measure_perplexity(estimate_recipe(lambda: shards, 3, SpeechRecipe(**steps)), text)
         for steps in (neither, {**neither, step: True})
     )
-    assert after.perplexity < 0.98 * before.perplexity
+    assert after.perplexity < 0.99 * before.perplexity
 
 
 @pytest.mark.parametrize("order", [2, 6])

@@ -1,0 +1,129 @@
+"""Speech points with pronouns at what writing names."""
+
+from random import Random
+
+from persenrich.enrich.clauses import Block, Clause
+from persenrich.enrich.tables import RATES, WORD_LISTS, persons_in, table_cache
+from persenrich.enrich.words import OBJECT_MARKER, Word, is_person, make_word, pronoun
+from persenrich.text.nouns import analyze_nominal
+from persenrich.text.person import Person
+from persenrich.text.verbs import analyze_verb
+
+_THIS, _THAT = make_word("این", "PRON"), make_word("آن", "PRON")
+_SELF = make_word("خود", "PRON")
+_OBLIQUES = ("complement", "addressee", "source", "adjunct")
+_POSSESSORS = ("NOUN", "PROPN", "PRON")
+
+
+def use_pronouns(clause: Clause, random: Random, rules: set[str]) -> None:
+    """کتابِ علی را به مریم داد -> کتابِ او را به من داد 'he gave his book to me'."""
+    subject = clause.form.person
+    for at, block in enumerate(clause.before):
+        if _is_replaceable(block) and (
+            changed := _as_pronoun(block, subject, random) or _with_owner(block, subject, random)
+        ):
+            clause.before[at] = changed
+            rules.add("pronoun")
+    predicate = clause.predicate
+    is_copular = clause.form.verb.past == "بود" and subject.is_third and not predicate[-1].verb
+    is_short = len(predicate) <= 3 and all(word.upos != "NUM" for word in predicate)
+    has_owner = is_copular and is_short and takes_owner(Block("predicate", predicate, 0))
+    if has_owner and random.random() < RATES["pronoun_predicate"]:
+        clause.predicate = (
+            _with_ezafe(predicate[0]),
+            pronoun(persons_in("other_person").draw(random)),
+        )
+        rules.add("pronoun")
+
+
+@table_cache
+def _unreplaceable() -> frozenset[str]:
+    names = "relational_nouns", "question_words", "negative_words", "units", "adverbial_nouns"
+    return frozenset().union(*(WORD_LISTS[name] for name in names))
+
+
+def _is_replaceable(block: Block) -> bool:
+    role, words, head = block
+    noun = words[head]
+    return (
+        role not in ("fixed", "modal", "adverb", "object")
+        and noun.upos in ("NOUN", "PROPN")
+        and _unreplaceable().isdisjoint((noun.text, words[0].text))
+        and not _is_infinitive(noun)
+        and not (head and words[head - 1].upos == "NUM")
+    )
+
+
+def _as_pronoun(block: Block, subject: Person, random: Random) -> Block | None:
+    """کتاب را -> آن را 'it'; به مریم -> به من 'to me'."""
+    role, words, head = block
+    chance = random.random()
+    if role == "subject" and chance < RATES["pronoun_subject"]:
+        is_thing = subject is Person.SG3 and not is_person(words[head])
+        is_near = is_thing and random.random() < RATES["near_pronoun"]
+        return Block(role, (_THIS if is_near else pronoun(subject),), 0)
+    if role == "marked_object" and chance < RATES["pronoun_object"]:
+        return Block(role, (_stand_in(words[head], subject, random), OBJECT_MARKER), 0)
+    if role in _OBLIQUES and chance < RATES["pronoun_oblique"] and _has_plain_preposition(block):
+        is_personal = is_person(words[head]) or words[0].text in ("برای", "با")
+        return Block(role, (words[0], _other(subject, random) if is_personal else _THAT), 1)
+    return None
+
+
+def _with_owner(block: Block, subject: Person, random: Random) -> Block | None:
+    """کتابِ علی را -> کتابِ او را 'his book'; پدر آمد -> پدرِ من آمد 'my father came'."""
+    role, words, head = block
+    if role == "adjunct" or random.random() >= RATES["pronoun_possessor"] or not takes_owner(block):
+        return None
+    owner = persons_in("other_person").draw(random)
+    is_own = owner == subject and role != "subject"
+    owned = (*words[:head], _with_ezafe(words[head]), _SELF if is_own else pronoun(owner))
+    return Block(role, (*owned, OBJECT_MARKER) if role == "marked_object" else owned, head)
+
+
+def takes_owner(block: Block) -> bool:
+    """The head has a possessor that a pronoun can stand for, or is a thing that people have."""
+    role, words, head = block
+    noun = words[head]
+    if noun.upos != "NOUN" or noun.text in _unreplaceable() or _is_infinitive(noun):
+        return False
+    if any(word.upos != "ADP" for word in words[:head]):
+        return False
+    parts = analyze_nominal(noun.text)
+    if parts.owner is not None or any(word.upos == "CCONJ" for word in words):
+        return False
+    if parts.stem in WORD_LISTS["owned"] and (noun.ezafe or not parts.ending):
+        return True
+    if not noun.ezafe or len(words) <= head + 1 or words[head + 1].upos not in _POSSESSORS:
+        return False
+    return role != "complement" or is_person(words[head + 1])
+
+
+def _has_plain_preposition(block: Block) -> bool:
+    """One that a pronoun can follow, as in از او, but not in با دقت 'carefully'."""
+    role, words, head = block
+    is_idiom = role == "adjunct" and words[0].text != "برای" and not is_person(words[head])
+    return head == 1 and words[0].text in ("به", "از", "با", "برای") and not is_idiom
+
+
+def _stand_in(noun: Word, subject: Person, random: Random) -> Word:
+    if is_person(noun):
+        return _other(subject, random)
+    return _THIS if random.random() < RATES["near_pronoun"] else _THAT
+
+
+def _other(subject: Person, random: Random) -> Word:
+    """Someone beside the subject: never مرا دیدم 'I saw me'."""
+    person = persons_in("other_person").draw(random)
+    return pronoun(Person.SG3 if person.ordinal == subject.ordinal else person)
+
+
+def _with_ezafe(noun: Word) -> Word:
+    glide = "ی" if not noun.ezafe and noun.text.endswith("ا") else ""
+    return make_word(noun.text + glide, "NOUN", True)
+
+
+@table_cache
+def _is_infinitive(noun: Word) -> bool:
+    """It needs its complement: برای ریختنِ خون 'for the spilling of blood'."""
+    return any(form.tense == "infinitive" for form in analyze_verb(noun.text))
