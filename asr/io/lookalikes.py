@@ -23,10 +23,11 @@ class Lookalike(NamedTuple):
 _MOST = 0.8
 _SERIES = 5  # Fewer lines may count up, or start alike, by chance.
 _LONG_SERIES = 10
+_FEWEST_WORDS = 3
 _YEARS = range(1000, 2200)
 _LONGEST_LOOK = 2000
 
-_IDS = Lookalike("lines that start with ids", "kaldi")
+IDS = Lookalike("lines that start with ids", "kaldi")
 _TSV, _CSV = Lookalike("a table", "tsv"), Lookalike("a table", "csv")
 _MARKUP = Lookalike("HTML or XML", remedy="extract its text first")
 # One line that starts so is enough.
@@ -93,7 +94,7 @@ def lookalike(head: Sequence[str]) -> Lookalike | None:
     if mostly([*map(_TIME_FIRST.match, lines)]):
         return Lookalike("lines that start with times", remedy="take the times out")
     if are_numbered(lines) or mostly(_leading_ids(lines)):
-        return _IDS
+        return IDS
     return _TSV if len(lines) > 1 and mostly(["\t" in line for line in lines]) else None
 
 
@@ -112,6 +113,15 @@ def are_numbered(lines: Sequence[str], fewest: int = _SERIES) -> bool:
     return len(units) > 1 and all(b == a + 1 for a, b in pairwise(numbers))
 
 
+def may_be_ids(lines: Sequence[str]) -> bool:
+    """Whether each line opens with its own ASCII word, with a digit or before another script."""
+    parts = [line.split(maxsplit=1) for line in lines]
+    return len({first for first, *_ in parts}) == len(lines) > 0 and all(
+        first.isascii() and (re.search(r"\d", first) or _is_other_script("".join(rest)))
+        for first, *rest in parts
+    )
+
+
 def _leading_ids(lines: list[str]) -> list[str]:
     """Names such as utt_07, and codes such as 31-207-0004."""
     parts = [line.split(maxsplit=1) for line in lines]
@@ -122,6 +132,9 @@ def _leading_ids(lines: list[str]) -> list[str]:
     latin = [first for first, *rest in named if first.isascii() and _is_other_script("".join(rest))]
     if _are_alike(names):
         return names
+    lower = [name for name in latin if name.islower() or len(name) == 1]  # as no brand is written
+    if len(set(lower)) >= _FEWEST_WORDS:
+        return [name for name in names if name in coded + lower]
     if len({*coded, *latin}) >= _LONG_SERIES:
         return [name for name in names if name in coded + latin]
     stems = Counter(re.sub(r"\d+", "0", name) for name in set(coded))

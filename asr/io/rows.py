@@ -13,7 +13,7 @@ from asr.io import conll, fields, subtitles
 from asr.io.files import Lines, PathLike, Rows, json_rows, read_lines
 from asr.io.folders import claim_kaldi_folder, is_kaldi_folder
 from asr.io.formats import WITH_COLUMNS, format_of
-from asr.io.lookalikes import LINES_TO_LOOK_AT, lookalike
+from asr.io.lookalikes import IDS, LINES_TO_LOOK_AT, lookalike, may_be_ids
 from asr.io.tables import has_column, numbered_rows, table_rows
 
 _log = logging.getLogger(__name__)
@@ -89,12 +89,14 @@ def open_source(
     head = list(islice((line for _, line in ahead if line.strip()), LINES_TO_LOOK_AT))
     firsts = [line.split(maxsplit=1)[0] for line in head]
     seems = lookalike(head)
-    is_kaldis = seems and seems.format == "kaldi" and Path(path).name == "text"
-    if is_kaldis or (firsts and set(firsts) <= ids):
+    has_kaldis_name = Path(path).name == "text"
+    if (has_kaldis_name and seems == IDS) or (firsts and set(firsts) <= ids):
         return Source(path, "kaldi", lines)
+    if has_kaldis_name and may_be_ids(head):
+        seems = seems or IDS
     if column and seems and seems.format in ("csv", "tsv"):
         return Source(path, seems.format, lines)
-    if column and (not seems or seems.format == "kaldi") and has_column(head, str(column)):
+    if column and seems in (None, IDS) and has_column(head, str(column)):
         return Source(path, "csv", lines)
     if seems is None:
         return Source(path, "text", lines)

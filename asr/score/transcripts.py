@@ -19,6 +19,7 @@ from asr.score.scorer import Transcript
 Cells = dict[str, Any]
 
 _KEY = re.compile(r"(?!-?\d*[.,]\d+$)(?:[!-~]+|\S*\d\S*)")  # no measurement, and no word
+_WORDS = re.compile(r"[^\W\d] [^\W\d]")
 _RIVAL_SHARE = 0.1  # A field with this much of the text's words is another transcript of it.
 
 
@@ -26,6 +27,7 @@ class TranscriptFile(NamedTuple):
     transcripts: list[Transcript]
     column: str | None = None  # the field that was read, if the file has fields
     nbest: Sequence[list[str]] = ()  # each row's alternatives, as `transcribe nbest=N` writes them
+    rivals: Sequence[str] = ()  # other fields with words, if `column` is only a general name
 
 
 class Layout(NamedTuple):
@@ -72,7 +74,12 @@ def hypothesis_file(
 ) -> TranscriptFile:
     """Lines that start with the ids of the `references` need no format."""
     found = _read(path, layout, _hypothesis_column, {each.id for each in references})
-    sides = ([each.text for each in side] for side in (references, found.transcripts))
+    sides = [[each.text for each in side] for side in (references, found.transcripts)]
+    if found.rivals and sorted(sides[0]) == sorted(sides[1]):
+        raise InputError(
+            f"{path}: '{found.column}' is a copy of the references, and '{found.rivals[0]}' has "
+            "words too; put the hypotheses in a field of their own, and name it with column="
+        )
     if not (layout.format or found.column) and all(are_numbered(side, 2) for side in sides):
         raise InputError(
             f"{path}: its lines and the references' are numbered; add format=kaldi, "
@@ -125,7 +132,10 @@ def _table(
     if column.isdecimal():  # Its name, which the other side may have used.
         header = [name for name in rows[0] if not name.isdecimal()]
         column = dict(enumerate(header, 1)).get(int(column), column)
-    return TranscriptFile(transcripts, column, nbest)
+    is_doubtful = column in fields.TEXT and not layout.column
+    others = [name for name in _names(rows) if is_doubtful and name not in fields.KNOWN_FIELDS]
+    rivals = [name for name in others if any(_WORDS.search(str(row.get(name))) for row in rows)]
+    return TranscriptFile(transcripts, column, nbest, rivals)
 
 
 def _transcripts(

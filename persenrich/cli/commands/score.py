@@ -38,14 +38,14 @@ def run(job: Job[Config]) -> None:
     layout = Layout(config.encoding, config.column, config.format, config.id_column)
     own_format = config.reference_format or config.format
     with settings_named(column="reference_column"):
-        references, reference_column, _ = reference_file(
+        references, reference_column, *_ = reference_file(
             config.reference, layout._replace(column=config.reference_column, format=own_format)
         )
     check_words(config.reference, (each.text for each in references))
     scorer = Scorer(references, normalize, ZWNJ)
     scores, oracles = {}, {}
     for name, path in short_names(as_sources(config.hypothesis)).items():
-        hypotheses, column, lists = hypothesis_file(path, layout, references)
+        hypotheses, column, lists, _ = hypothesis_file(path, layout, references)
         check_words(path, (each.text for each in hypotheses))
         if column and column == reference_column and _is_one_file(path, config.reference):
             raise InputError(

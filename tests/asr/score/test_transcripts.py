@@ -160,3 +160,19 @@ def test_rows_as_pandas_and_hugging_face_write_them(tmp_path):
     assert read_references(rows) == [Transcript("a.wav", "a")]
     with pytest.raises(InputError, match="has no 'pred' among id;"):
         read_hypotheses(write(tmp_path, "b.jsonl", '{"id": 1, "pred": NaN}'))
+
+
+@pytest.mark.parametrize("ids", [("907", "42"), ("Tehran", "Yazd")])
+def test_a_file_named_text_whose_first_words_may_be_ids_needs_a_format(tmp_path, ids):
+    path = write(tmp_path, "text", "".join(f"{name} باران آمد\n" for name in ids))
+    with pytest.raises(InputError, match="format=kaldi"):
+        read_references(path)
+    assert read_references(path, format="kaldi") == [Transcript(name, "باران آمد") for name in ids]
+
+
+def test_a_copy_of_the_references_is_not_scored_in_place_of_a_nested_result(tmp_path):
+    path = write(tmp_path, "a.jsonl", '{"text": "we went", "result": {"best": "he left"}}')
+    references = [Transcript("row 1", "we went")]
+    with pytest.raises(InputError, match="'text' is a copy of the references, and 'result'"):
+        hypothesis_file(path, Layout(), references)
+    assert hypothesis_file(path, Layout(column="text"), references).transcripts == references

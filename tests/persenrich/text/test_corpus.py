@@ -205,10 +205,12 @@ def test_a_column_by_number_with_or_without_a_header(tmp_path, name, rows):
         read(tmp_path, lines, name, column="9")
 
 
-@pytest.mark.parametrize("names", ["ali1 reza2 mina3", "utta uttb uttc uttd utte", "S01 T02"])
+@pytest.mark.parametrize(
+    "names", ["ali1 reza2 mina3", "utta uttb uttc uttd utte", "S01 T02", "one two six"]
+)
 def test_ids_of_other_shapes_are_refused_even_after_blank_lines(tmp_path, names):
     with pytest.raises(InputError, match="format=kaldi"):
-        read(tmp_path, [""] * 70 + [f"{name} the tea is hot" for name in names.split()])
+        read(tmp_path, [""] * 70 + [f"{name} چای داغ است" for name in names.split()])
 
 
 @pytest.mark.parametrize(
