@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
+from asr.errors import InputError
 from asr.io.files import PathLike, about_to_write
 from asr.lm import check_writable, write_model
 from persenrich.experiment import pipeline
-from persenrich.experiment.corpus import Paths
+from persenrich.experiment.corpus import Paths, as_sources
 from persenrich.experiment.keys import Keys, Option
 from persenrich.experiment.models import LanguageModel
 from persenrich.experiment.options import lm_name
@@ -55,10 +57,15 @@ def compare(
 
     It returns the rows of results.csv, and writes the report to the folder `out` if that is given.
     """
+    if not (options := list(lm) if isinstance(lm, list | tuple) else [lm]):
+        raise InputError("lm=[] compares nothing; name at least one model")
+    shared, texts, manifests = Keys(corpus, **keys), as_sources(text), as_sources(speech)
     results = []
-    for each in lm if isinstance(lm, list | tuple) else [lm]:
-        settings = Keys(corpus, lm=each, **keys)
-        results += pipeline.compare(settings, lm_name(each), text, speech)
+    for each in options:
+        found = pipeline.compare(replace(shared, lm=each), lm_name(each), texts, manifests)
+        if isinstance(each, str | Path) and lm_name(each) == "external":
+            found[-1] = replace(found[-1], varied={"lm.path": str(each)})
+        results += found
     origin = {"versions": versions()}
     systems = merge(replace(each, provenance=each.provenance | origin) for each in results)
     return write_report(systems, out) if out else tabulate(systems)

@@ -30,7 +30,8 @@ _ALTERNATION = re.compile(r"\{[^{}/\\]*/[^{}]*\}")
 
 def as_sources(value: Paths) -> tuple[str, ...]:
     """An input setting, which may be one path, a list of them or null."""
-    values = value if isinstance(value, list | tuple) else [] if value is None else [value]
+    is_several = isinstance(value, Iterable) and not isinstance(value, str | dict)
+    values = list(value) if is_several else [] if value is None else [value]
     if any(isinstance(item, list | tuple | dict) or item == "" for item in values):
         raise InputError(f"{value!r} is not a path; give one path, or a list such as [a,b]")
     return tuple(os.fspath(item) if isinstance(item, os.PathLike) else str(item) for item in values)

@@ -1,5 +1,6 @@
 """The keys that commands and the short API share. conf/keys has each one's description."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -54,6 +55,16 @@ class Keys:
     cache: str | None = None
     parallel: Option = "local"
     memory: str = "2G"
+
+    def __post_init__(self) -> None:
+        for key in ("corpus", "domain", "dev", "mix", "speech_dev", "adapt"):
+            if isinstance(paths := getattr(self, key), Iterator):  # They are read more than once.
+                setattr(self, key, list(paths))
+        for key in ("mix_weights", "min_counts"):
+            if not isinstance(getattr(self, key), list | tuple):
+                raise InputError(f"{key}= takes a list, such as {key}=[{getattr(self, key)}]")
+        if isinstance(self.hotwords, list | tuple):
+            raise InputError("hotwords= names a file; write the words in one, a line each")
 
     def workspace(self) -> Workspace:
         return Workspace(Cache.at(self.cache), chosen("parallel", self.parallel), self.memory)

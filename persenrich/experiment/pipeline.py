@@ -1,5 +1,6 @@
 """The stages in order. `prepare` runs them, and each command goes on from what it gives."""
 
+import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -16,6 +17,8 @@ from persenrich.experiment.results import BASELINE, SystemResult
 from persenrich.experiment.speech import Recognizer
 from persenrich.experiment.transcripts import Transcription
 
+_log = logging.getLogger(__name__)
+
 
 def prepare(
     keys: Keys, speech: Mapping[str, Sequence[Utterance]] | None = None
@@ -25,6 +28,8 @@ def prepare(
     All inputs are read and checked before either is made, since both can take hours.
     """
     space, settings = keys.workspace(), keys.lm_settings()
+    if settings is None and (keys.domain or keys.adapt):
+        _log.warning("lm=none has no language model, so domain= and adapt= are not used")
     training = TrainingText.read(space, keys.corpus_text(), settings) if settings else None
     recognizer = None
     if speech is not None or (keys.adapt and settings):

@@ -48,6 +48,15 @@ def test_the_calls_refuse_what_the_commands_refuse(cli):
         persenrich.build("formal.txt", lm="enrich")
 
 
+def test_paths_may_be_a_generator_and_model_files_are_named_in_the_table(cli):
+    for name, order in (("a.arpa", 2), ("b.arpa", 3)):
+        persenrich.build(Path().glob("formal.*"), name, lm="baseline", order=order)
+    rows = persenrich.compare(text="spoken.txt", lm=["a.arpa", "b.arpa"])
+    assert [row.system.split()[-1] for row in rows] == ["lm.path=a.arpa", "lm.path=b.arpa"]
+    with pytest.raises(InputError, match=r"min_counts=\[2\]"):
+        persenrich.build("formal.txt", min_counts=2)
+
+
 def test_defaults_and_named_options_are_those_of_the_command_line(cli):
     def shown(*settings):
         text = cli("run --cfg text=spoken.txt", *settings).out
