@@ -36,6 +36,7 @@ from asr.runtime.progress import track
 
 _BLOCKS, _BLOCK_CONTEXTS = 64, 1 << 16  # Common contexts have many n-grams, so blocks are by rate.
 _WORD_BITS = 32
+_LEAST_REACH = 20  # A context whose rate is not this far over the floor could get next to nothing.
 
 
 class Grown(NamedTuple):
@@ -50,6 +51,7 @@ class _Offers(NamedTuple):
     greatest: Floats  # Per context: the highest surprise times share among its words.
     members: Ints  # The words, class by class, the likeliest first.
     first_member: Offsets  # Per class, and one more.
+    order: int
 
 
 class _Children(NamedTuple):
@@ -92,7 +94,10 @@ def _offers(part: Part, budget: Budget) -> _Offers:
     np.maximum.at(likeliest, part.classes, part.shares)
     surprises, greatest = (budget.zeros(len(a), np.float32) for a in (table.word, table.backoff))
     budget.run(_measure_surprises, slice(1, len(greatest)), table, likeliest, surprises, greatest)
-    return _Offers(surprises, greatest, members, first_member)
+    order, node = 0, ROOT
+    while node < len(greatest):
+        order, node = order + 1, table.first_child[node]
+    return _Offers(surprises, greatest, members, first_member, order)
 
 
 def _spans(grown: Grown) -> list[tuple[int, int]]:
@@ -110,20 +115,25 @@ def _children(
 ) -> _Children:
     """The n-grams that extend these nodes of the top order."""
     table, (start, stop) = grown.model.table, span
-    rows = spell_nodes(start, stop, table, grown.model.order)
-    contexts = [read_contexts(part, rows) for part in parts]
-    reach = grown.rates[start:stop] / total_mass(parts, contexts) / floor * (rows[:, -1] != END)
-    keys = [_seen(parts[0].table, rows)]
-    for part, seen, offer in zip(parts[1:], contexts[1:], offers, strict=True):
-        keys.append(_unseen(part, offer, seen, rows.shape[1], reach * part.weight))
+    length = grown.model.order
+    rows, reach = spell_nodes(start, stop, table, length), grown.rates[start:stop] / floor
+    reach[(rows[:, -1] == END) | (reach < _LEAST_REACH)] = 0
+    seen = _seen(parts[0].table, rows)
+    is_live = (reach > 0) & any(length < offer.order for offer in offers)
+    is_live[seen >> _WORD_BITS] = True
+    live = np.flatnonzero(is_live)  # Most contexts get no children, and are not looked up.
+    keys = [seen - (np.cumsum(~is_live)[seen >> _WORD_BITS] << _WORD_BITS)]
+    contexts = [read_contexts(part, rows[live]) for part in parts]
+    reach = reach[live] / total_mass(parts, contexts)
+    for part, states, offer in zip(parts[1:], contexts[1:], offers, strict=True):
+        keys.append(_unseen(part, offer, states, length, reach * part.weight))
     pairs = np.unique(np.concatenate(keys))
     places, words = (pairs >> _WORD_BITS).astype(np.int32), pairs.astype(np.int32)
-    suffixes = _find_suffixes(table, start, places, words)
+    suffixes = _find_suffixes(table, start + live[places], words)
     places, words, suffixes = (each[suffixes >= 0] for each in (places, words, suffixes))
     probs = blend(parts, contexts, places, words).astype(np.float32)
-    return _Children(
-        np.bincount(places, minlength=len(rows)).astype(np.int32), words, probs, suffixes
-    )
+    sizes = np.bincount(live[places], minlength=len(rows)).astype(np.int32)
+    return _Children(sizes, words, probs, suffixes)
 
 
 def _with_children(grown: Grown, blocks: list[_Children], budget: Budget) -> Grown:
@@ -179,7 +189,7 @@ def _unseen(
 ) -> Offsets:
     """As `_seen`, the words whose surprise, times their share and their row's reach, passes 1."""
     table, shares = part.table, part.shares
-    surprises, greatest, members, first_member = offers
+    surprises, greatest, members, first_member, _ = offers
     shortest = ROOT  # A state before this has forgotten the context's first word.
     for _ in range(length):
         shortest = table.first_child[min(shortest, len(greatest))]
@@ -197,8 +207,8 @@ def _unseen(
 
 
 @kernel
-def _find_suffixes(table: NgramTable, start: int, places: Ints, words: Ints) -> Ints:
+def _find_suffixes(table: NgramTable, contexts: Offsets, words: Ints) -> Ints:
     suffixes = np.empty(len(words), np.int32)
     for at in range(len(words)):
-        suffixes[at] = find_child(table, table.suffix[start + places[at]], words[at])
+        suffixes[at] = find_child(table, table.suffix[contexts[at]], words[at])
     return suffixes

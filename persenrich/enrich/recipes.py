@@ -75,7 +75,8 @@ class SpeechRecipe:
 
     def for_corpus(self, words: int) -> "SpeechRecipe":
         """The recipe with `variants` settled. More text shows more forms by itself."""
-        return replace(self, variants=self.variants or (12 if words < 10**6 else 4))
+        usual = 12 if words < 10**6 else 4 if words < 3 * 10**6 else 2
+        return replace(self, variants=self.variants or usual)
 
     def for_variants(self) -> "SpeechRecipe":
         """Less what shapes only the model, so that a sweep over that enriches once."""
