@@ -6,7 +6,7 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from persenrich.enrich.tables import RATES, WORD_LISTS, table_cache
-from persenrich.enrich.words import Word, is_modal, is_subjunctive, words_of
+from persenrich.enrich.words import Word, is_modal, is_person, is_subjunctive, words_of
 from persenrich.syntax import Tree
 from persenrich.text.person import Person
 from persenrich.text.verbs import VerbForm
@@ -80,6 +80,23 @@ class Clause:
             self.is_tiled,
             *marks,
         )
+
+    def is_participle(self) -> bool:
+        """A bare one takes its person and tense from the next verb: رفته و خریده‌اند."""
+        return bool(
+            self.verb
+            and self.verb.text.endswith("ه")
+            and self.known_form
+            and self.form.tense == "perfect"
+        )
+
+    def is_idiom(self, block: Block) -> bool:
+        """A preposition and a bare noun before a plain verb often make one: در اختیار داشت."""
+        if self.predicate or block is not self.before[-1] or len(block.words) != 2:
+            return False
+        preposition, noun = block.words
+        is_bare = preposition.upos == "ADP" and noun.upos == "NOUN" and not is_person(noun)
+        return is_bare and noun.text not in WORD_LISTS["places"]
 
     def is_command(self) -> bool:
         """برو 'go!', or بروید with nothing that asks for a subjunctive."""

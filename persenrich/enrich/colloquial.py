@@ -66,20 +66,26 @@ def speak(words: list[Word], clause: Clause, random: Random, rules: set[str]) ->
 @table_cache
 def _free_forms(word: Word) -> Choice[str] | None:
     """`spoken_forms`, for the many words whose neighbours do not matter."""
-    is_bound = word.text in _LEANING or word.text in _BY_CONTEXT
+    is_bound = word.text in _LEANING or word.text in _BY_CONTEXT or _is_listed_by_tag(word)
     if is_bound or (word.verb and (word.verb.verb is EXISTS or _is_also_nominal(word.text))):
         return None
     return spoken_forms(word)
 
 
+def _is_listed_by_tag(word: Word) -> bool:
+    return f"{word.text}/{word.upos}" in SPOKEN_WORDS
+
+
 def _is_also_nominal(verb: str) -> bool:
     """شدید is 'you became', but also 'severe'."""
-    return lexicon.has_tag(verb, "AJ") or (verb[-1] == "ی" and verb in lexicon.words())
+    return lexicon.has_tag(verb, "AJ") or lexicon.has_tag(verb, "N")
 
 
 def _stays_written(words: list[Word], at: int, clause: Clause) -> bool:
     word = words[at]
     if not word.verb:
+        if word in clause.doubted and word.text != "در" and _is_listed_by_tag(word):
+            return True  # روی is 'on', but also 'zinc'.
         return word.text in _BY_CONTEXT and is_fixed(words, at, clause)
     is_doubted = not clause.is_link_sure if word is clause.verb else word in clause.doubted
     return is_doubted and word.verb.verb is not EXISTS

@@ -37,8 +37,8 @@ def add_small_words(clause: Clause, is_personal: bool, random: Random, rules: se
             rules.add("small_word")
     if not has_adverb and random.random() < RATES["adverb"] and clause.find("fixed") is None:
         _add_adverb(clause, is_personal, random, rules)
-    if clause.before and random.random() < RATES["hesitation"]:
-        place = random.randint(1, len(clause.before))
+    if len(clause.before) > 1 and random.random() < RATES["hesitation"]:
+        place = random.randrange(1, len(clause.before))
         clause.before.insert(place, Block("fixed", (_phrase("hesitation", random),), 0))
         rules.add("hesitation")
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from persenrich.enrich.choice import Choice
 from persenrich.enrich.tables import PHRASES, RATES, SHARES, SPOKEN_WORDS, WORD_LISTS, table_cache
-from persenrich.text import spell
+from persenrich.text import lexicon, spell
 from persenrich.text.letters import ZWNJ, attach
 from persenrich.text.nouns import SPOKEN_CLITICS, analyze_nominal, without_ezafe
 from persenrich.text.person import Person
@@ -21,6 +21,8 @@ def spoken_nominal(word: str) -> Choice[str]:
     if word in SPOKEN_WORDS:
         return SPOKEN_WORDS[word]
     stem, plural, ending, owner = analyze_nominal(word)
+    if plural and stem not in lexicon.words() and f"{stem}ه" in lexicon.words():
+        return Choice([(word, 1)])  # بچها is how بچه‌ها is often typed.
     options: Options = _spoken_stems(stem)
     if ending and not plural and stem in WORD_LISTS["inflecting"]:
         options = [(text, share) for text, share in options if text[-1] == stem[-1]] or [(stem, 1)]
@@ -65,7 +67,8 @@ def ends_in_silent_heh(word: str) -> bool:
 @table_cache
 def with_plural(stem: str) -> Choice[str]:
     """ها loses its h after a consonant: کتابا 'books'."""
-    short = 0 if ends_in_vowel(stem) or ends_in_silent_heh(stem) else RATES["short_plural"]
+    is_full = ends_in_vowel(stem) or ends_in_silent_heh(stem) or stem in WORD_LISTS["full_plurals"]
+    short = 0 if is_full else RATES["short_plural"]
     return Choice([(attach(stem, "ها"), 1 - short), (stem + "ا", short)])
 
 

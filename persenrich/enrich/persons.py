@@ -75,6 +75,8 @@ def shift_persons(
         return  # A plural command.
     if clauses[0].is_asked or not all(clause.is_link_sure for clause in clauses[1:]):
         return
+    if clauses[1:] and clauses[0].is_participle():
+        return
     was, person = forms[0].person, persons_in("speaker").draw(random)
     chain = [0]
     for at in range(1, len(clauses)):

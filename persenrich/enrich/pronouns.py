@@ -19,9 +19,9 @@ def use_pronouns(clause: Clause, random: Random, rules: set[str]) -> None:
     """کتابِ علی را به مریم داد -> کتابِ او را به من داد 'he gave his book to me'."""
     subject = clause.form.person
     for at, block in enumerate(clause.before):
-        if _is_replaceable(block) and (
-            changed := _as_pronoun(block, subject, random) or _with_owner(block, subject, random)
-        ):
+        if not _is_replaceable(block) or clause.is_idiom(block):
+            continue
+        if changed := _as_pronoun(block, subject, random) or _with_owner(block, subject, random):
             clause.before[at] = changed
             rules.add("pronoun")
     predicate = clause.predicate
@@ -102,7 +102,8 @@ def takes_owner(block: Block) -> bool:
 def _has_plain_preposition(block: Block) -> bool:
     """One that a pronoun can follow, as in از او, but not in با دقت 'carefully'."""
     role, words, head = block
-    is_idiom = role == "adjunct" and words[0].text != "برای" and not is_person(words[head])
+    is_loose = role == "adjunct" or (words[0].text == "به" and words[head].ezafe)
+    is_idiom = is_loose and words[0].text != "برای" and not is_person(words[head])
     return head == 1 and words[0].text in ("به", "از", "با", "برای") and not is_idiom
 
 

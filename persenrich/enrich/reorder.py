@@ -21,13 +21,18 @@ def postposing_rates() -> dict[str, float]:
 def reorder(clause: Clause, random: Random, rules: set[str]) -> None:
     """به خانه رفتم -> رفتم خانه 'I went home'; علی کتاب را خرید -> کتاب را علی خرید."""
     before, postposed = clause.before, postposing_rates()
-    if len(before) > 1 and random.random() < RATES["scramble"]:
+    idiom = before[-1] if before and clause.is_idiom(before[-1]) else None
+    if len(before) > 1 and not idiom and random.random() < RATES["scramble"]:
         at = random.randrange(len(before) - 1)
         if all(block.role in postposed and _can_move(block) for block in before[at : at + 2]):
             before[at : at + 2] = before[at + 1], before[at]
             rules.add("scramble")
     for block in before.copy():
-        if random.random() < postposed.get(block.role, 0) and _can_move(block):
+        if (
+            random.random() < postposed.get(block.role, 0)
+            and block is not idiom
+            and _can_move(block)
+        ):
             before.remove(block)
             clause.after.append(block)
             rules.add("postpose")

@@ -65,6 +65,8 @@ def _agrees(subject: Block, person: Person) -> bool:
 def _may_hide_subject(block: Block) -> bool:
     """Ezafe is unwritten, so پسر دوچرخه را برداشت may be read as 'took the bicycle's son'."""
     role, words, _ = block
+    if role == "adverb":
+        return len(words) > 1 and words[-2].ezafe and is_person(words[-1])  # یک روز مردم آمدند
     if not (role.endswith("object") and len(words) > 1 and words[0].ezafe):
         return False
     return is_person(words[0]) and words[1].upos == "NOUN" and not is_person(words[1])

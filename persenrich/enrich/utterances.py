@@ -69,8 +69,8 @@ def _can_part(clause: Clause, following: Clause) -> bool:
         and following.find("modal") is None
     ):
         return False  # باید ماند و دید: one modal serves both.
-    if form.tense == "perfect" and clause.verb.text.endswith("ه"):
-        return False  # A bare participle waits for the next verb: رفته و خریده است.
+    if clause.is_participle() or (next_form.tense == "bare_imperative" and not following.predicate):
+        return False  # A bare stem alone is rather part of a noun: گفت و گو 'talk'.
     if _opens_with(following, "که"):
         is_report = form.verb.lemma in WORD_LISTS["reporting"] and not clause.predicate
         return is_report and following.relation == "ccomp" and not is_subjunctive(next_form)
