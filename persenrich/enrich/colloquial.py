@@ -66,14 +66,17 @@ def speak(words: list[Word], clause: Clause, random: Random, rules: set[str]) ->
 @table_cache
 def _free_forms(word: Word) -> Choice[str] | None:
     """`spoken_forms`, for the many words whose neighbours do not matter."""
-    is_bound = word.text in _LEANING or word.text in _BY_CONTEXT or _is_listed_by_tag(word)
+    is_bound = word.text in _LEANING or word.text in _BY_CONTEXT or _needs_right_tag(word)
     if is_bound or (word.verb and (word.verb.verb is EXISTS or _is_also_nominal(word.text))):
         return None
     return spoken_forms(word)
 
 
-def _is_listed_by_tag(word: Word) -> bool:
-    return f"{word.text}/{word.upos}" in SPOKEN_WORDS
+def _needs_right_tag(word: Word) -> bool:
+    """روی is 'on', but also 'zinc'; and دختران hides the Ezafe that دخترای must show."""
+    if word.upos == "NOUN" and word.text.endswith(("ان", "افراد")):
+        return any(text.endswith(("ا", "ای")) for text, _ in spoken_forms(word).options)
+    return word.text != "در" and f"{word.text}/{word.upos}" in SPOKEN_WORDS
 
 
 def _is_also_nominal(verb: str) -> bool:
@@ -84,8 +87,8 @@ def _is_also_nominal(verb: str) -> bool:
 def _stays_written(words: list[Word], at: int, clause: Clause) -> bool:
     word = words[at]
     if not word.verb:
-        if word in clause.doubted and word.text != "در" and _is_listed_by_tag(word):
-            return True  # روی is 'on', but also 'zinc'.
+        if word in clause.doubted and _needs_right_tag(word):
+            return True
         return word.text in _BY_CONTEXT and is_fixed(words, at, clause)
     is_doubted = not clause.is_link_sure if word is clause.verb else word in clause.doubted
     return is_doubted and word.verb.verb is not EXISTS
@@ -320,6 +323,12 @@ def _may_host(words: list[Word], at: int, clause: Clause) -> bool:
         return False
     if following and words[at + 1].upos == "PROPN" and host.upos != "ADP":
         return False  # نامِ من، علی
+    if following and words[at].text not in _REFLEXIVES and words[at + 1] not in clause.predicate:
+        after = words[at + 1]
+        if after.upos == "ADJ" or (
+            words[at].text in ("ما", "شما") and after.upos == "NOUN" and is_person(after)
+        ):
+            return False  # ما ایرانیان 'we Iranians'
     start = at - 1
     while start and words[start - 1].ezafe and words[start - 1].upos != "ADP":
         start -= 1

@@ -1,5 +1,6 @@
 """The small words of conversation, which formal writing has almost none of."""
 
+import re
 from random import Random
 
 from persenrich.enrich.clauses import Block, Clause
@@ -9,6 +10,7 @@ from persenrich.text import lexicon
 from persenrich.text.nouns import analyze_nominal
 
 _INDEFINITE_ROLES = ("object", "complement", "adjunct")
+_PASSIVE_PARTICIPLE = re.compile("م..و.")  # محسوب، مربوط
 _ONE = make_word("یک", "NUM")
 
 
@@ -30,7 +32,7 @@ def add_small_words(clause: Clause, is_personal: bool, random: Random, rules: se
         if len(predicate) > 1 and _takes_one(predicate, random):
             clause.predicate = (_ONE, *predicate)
             rules.add("small_word")
-    for at, (role, words, head) in enumerate(clause.before):
+    for at, (role, words, head) in enumerate([] if clause.form.negated else clause.before):
         starts_phrase = head == 0 or (head == 1 and words[0].upos == "ADP")
         if role in _INDEFINITE_ROLES and starts_phrase and _takes_one(words[head:], random):
             clause.before[at] = Block(role, (*words[:head], _ONE, *words[head:]), head + 1)
@@ -110,7 +112,10 @@ def _act(clauses: list[Clause]) -> str:
 def _framing() -> frozenset[str]:
     """Words that frame an utterance already."""
     kinds = (kind for kind in PHRASES if kind.endswith(("opener", "closer", "reply")))
-    return frozenset(text for kind in kinds for text, _ in PHRASES[kind].options)
+    return (
+        frozenset(text for kind in kinds for text, _ in PHRASES[kind].options)
+        | WORD_LISTS["openings"]
+    )
 
 
 def _phrase(kind: str, random: Random) -> Word:
@@ -120,6 +125,8 @@ def _phrase(kind: str, random: Random) -> Word:
 def _is_gradable(word: Word) -> bool:
     """Adjectives in ی mostly classify, as بانکی 'of a bank' does, and have no degrees."""
     if word.upos != "ADJ" or word.verb or word.text in WORD_LISTS["ungradable"]:
+        return False
+    if _PASSIVE_PARTICIPLE.fullmatch(word.text):
         return False
     return word.text in lexicon.gradable() or not word.text.endswith(("ی", "ین", "ده", "ته"))
 

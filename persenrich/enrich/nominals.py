@@ -81,7 +81,8 @@ def with_clitic(host: str, person: Person) -> Choice[str]:
     if person.is_plural:
         return _spelled([(attach(host, clitic), 1)])
     long, short = attach(host, "ا" + clitic), attach(host, clitic)
-    return _rivals("clitic_after_heh", long=long, short=short, fused=host[:-1] + clitic)
+    fused = host[:-1] + clitic if len(host) > 3 else short  # ریه would become ریش 'beard'.
+    return _rivals("clitic_after_heh", long=long, short=short, fused=fused)
 
 
 @table_cache

@@ -35,6 +35,8 @@ def can_be_personal(clause: Clause) -> bool:
         return False  # These could not agree with a new subject.
     if texts & WORD_LISTS["impersonal_elements"] or any(word.verb for word in predicate[:-1]):
         return False
+    if words[len(clause.opener)].text in ("هر", "هیچ"):
+        return False  # هر کس بیاید 'whoever comes'
     lemma = form.verb.lemma
     is_state = lemma in ("شد", "گردید", "گشت") or (lemma == "بود" and not predicate[-1].verb)
     if is_state and len(predicate) == 1 and texts <= WORD_LISTS["personal_states"]:

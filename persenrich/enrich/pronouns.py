@@ -27,7 +27,7 @@ def use_pronouns(clause: Clause, random: Random, rules: set[str]) -> None:
     predicate = clause.predicate
     is_copular = clause.form.verb.past == "بود" and subject.is_third and not predicate[-1].verb
     is_short = len(predicate) <= 3 and all(word.upos != "NUM" for word in predicate)
-    has_owner = is_copular and is_short and takes_owner(Block("predicate", predicate, 0))
+    has_owner = is_copular and is_short and _takes_owner(Block("predicate", predicate, 0))
     if has_owner and random.random() < RATES["pronoun_predicate"]:
         clause.predicate = (
             _with_ezafe(predicate[0]),
@@ -50,6 +50,7 @@ def _is_replaceable(block: Block) -> bool:
         and noun.upos in ("NOUN", "PROPN")
         and _unreplaceable().isdisjoint((noun.text, words[0].text))
         and not _is_infinitive(noun)
+        and not (role == "subject" and analyze_nominal(noun.text).owner is not None)
         and not (head and words[head - 1].upos == "NUM")
     )
 
@@ -73,7 +74,11 @@ def _as_pronoun(block: Block, subject: Person, random: Random) -> Block | None:
 def _with_owner(block: Block, subject: Person, random: Random) -> Block | None:
     """کتابِ علی را -> کتابِ او را 'his book'; پدر آمد -> پدرِ من آمد 'my father came'."""
     role, words, head = block
-    if role == "adjunct" or random.random() >= RATES["pronoun_possessor"] or not takes_owner(block):
+    if (
+        role == "adjunct"
+        or random.random() >= RATES["pronoun_possessor"]
+        or not _takes_owner(block)
+    ):
         return None
     owner = persons_in("other_person").draw(random)
     is_own = owner == subject and role != "subject"
@@ -81,9 +86,9 @@ def _with_owner(block: Block, subject: Person, random: Random) -> Block | None:
     return Block(role, (*owned, OBJECT_MARKER) if role == "marked_object" else owned, head)
 
 
-def takes_owner(block: Block) -> bool:
+def _takes_owner(block: Block) -> bool:
     """The head has a possessor that a pronoun can stand for, or is a thing that people have."""
-    role, words, head = block
+    _, words, head = block
     noun = words[head]
     if noun.upos != "NOUN" or noun.text in _unreplaceable() or _is_infinitive(noun):
         return False
@@ -96,7 +101,8 @@ def takes_owner(block: Block) -> bool:
         return True
     if not noun.ezafe or len(words) <= head + 1 or words[head + 1].upos not in _POSSESSORS:
         return False
-    return role != "complement" or is_person(words[head + 1])
+    # Two nouns may be one name, as in لاک پشت 'turtle', unless the second is a person.
+    return is_person(words[head + 1])
 
 
 def _has_plain_preposition(block: Block) -> bool:

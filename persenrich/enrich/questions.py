@@ -3,7 +3,6 @@
 from random import Random
 
 from persenrich.enrich.clauses import Block, Clause
-from persenrich.enrich.pronouns import takes_owner
 from persenrich.enrich.tables import PHRASES, RATES, WORD_LISTS
 from persenrich.enrich.words import OBJECT_MARKER, Word, is_person, make_word
 from persenrich.text.person import Person
@@ -51,7 +50,8 @@ def _ask_predicate(clause: Clause) -> bool:
 
 def _shortened(subject: Block) -> Block:
     role, words, head = subject
-    if words[head].ezafe and words[-1].upos != "PRON" and takes_owner(subject):
+    is_chain = not head and len(words) > 1 and all(word.upos == "NOUN" for word in words)
+    if is_chain and words[head].text not in WORD_LISTS["relational_nouns"]:
         return Block(role, (words[head], _IT), 0)
     return subject
 

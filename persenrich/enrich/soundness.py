@@ -11,6 +11,7 @@ from itertools import pairwise
 from persenrich.enrich.clauses import Block, Clause
 from persenrich.enrich.tables import WORD_LISTS
 from persenrich.enrich.words import PERSON_OF, Word, is_person
+from persenrich.text import lexicon
 from persenrich.text.person import Person
 
 _NOUNS = frozenset(("NOUN", "PROPN", "PRON"))
@@ -26,6 +27,8 @@ def is_sound(clause: Clause) -> bool:
         return False
     if clause.doubted or len(clause.words()) > _LONGEST_CLAUSE or not _is_one_verb(clause):
         return False
+    if form.colloquial and clause.verb and lexicon.has_tag(clause.verb.text, "AJ"):
+        return False  # نرم is 'soft' more often than 'that I not go'.
     blocks = clause.before + clause.after
     roles = [block.role for block in blocks]
     if roles.count("subject") > 1 or roles.count("object") + roles.count("marked_object") > 1:

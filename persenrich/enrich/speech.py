@@ -70,7 +70,7 @@ def _draw(groups: list[Group], recipe: SpeechRecipe, random: Random, rules: set[
         said: list[str] = []
         for clause, plan in zip(clauses, plans, strict=True):
             if plan.is_sound:
-                _rebuild(clause, plan, len(clauses) == 1, recipe, is_spoken, random, rules)
+                _rebuild(clause, plan, len(clauses), recipe, is_spoken, random, rules)
             words = clause.words()
             if recipe.latin and plan.has_latin:
                 words = say_latin(words, random, rules)
@@ -89,20 +89,21 @@ def _draw(groups: list[Group], recipe: SpeechRecipe, random: Random, rules: set[
 def _rebuild(
     clause: Clause,
     plan: Plan,
-    is_alone: bool,
+    clause_count: int,
     recipe: SpeechRecipe,
     is_spoken: bool,
     random: Random,
     rules: set[str],
 ) -> None:
     """The steps that change one clause, in order. A new one goes here."""
+    is_alone, is_short = clause_count == 1, clause_count <= 2
     if recipe.persons and is_alone and plan.is_main:
         say_they_did(clause, random, rules)
     if recipe.moods and is_alone and plan.is_main:
         vary_mood(clause, plan.is_personal, random, rules)
-    if recipe.pronouns and not plan.has_antecedent:
+    if recipe.pronouns and is_short and not plan.has_antecedent:
         use_pronouns(clause, random, rules)
-    if recipe.discourse and is_spoken and plan.is_main:
+    if recipe.discourse and is_spoken and is_short and plan.is_main:
         add_small_words(clause, plan.is_personal, random, rules)
     if recipe.reorder and not plan.has_dependent:
         reorder(clause, random, rules)

@@ -60,6 +60,8 @@ def _may_be_plural(text: str, form: VerbForm) -> bool:
 def _is_passive(words: list[Word], at: int) -> bool:
     """The participle of یافته شد 'was found' is no verb of its own."""
     following = words[at + 1].verb if at + 1 < len(words) else None
+    if at + 1 < len(words) and words[at + 1].text == "شدن":
+        return True
     return following is not None and following.verb.past in ("شد", "گردید", "گشت")
 
 
@@ -73,7 +75,8 @@ def _verb_entry(words: list[Word], at: int, clause: Clause) -> tuple[int, str] |
         if key in SPOKEN_VERBS and _starts_phrase(words, start):
             return start, key
     keys = [lemma]
-    if at and words[at - 1] in clause.predicate and _starts_phrase(words, at - 1):
+    is_element = at and (words[at - 1].upos == "ADJ" or words[at - 1] in clause.predicate)
+    if is_element and _starts_phrase(words, at - 1):
         keys.insert(0, f"{words[at - 1].upos} {lemma}")
     elif clause.find("object", "marked_object") is None and not any(
         word.text in ("به", "بر", "را") for word in words[:at]

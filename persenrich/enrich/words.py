@@ -10,7 +10,7 @@ from persenrich.text import lexicon, spoken_words
 from persenrich.text.letters import fold_letters
 from persenrich.text.nouns import analyze_nominal
 from persenrich.text.person import Person
-from persenrich.text.verbs import EXISTS, VerbForm, analyze_verb, conjugate
+from persenrich.text.verbs import EXISTS, OFTEN_BARE, VerbForm, analyze_verb, conjugate
 
 PRONOUNS = ("من", "تو", "او", "ما", "شما", "آن‌ها")
 PERSON_OF = dict(zip(PRONOUNS, Person, strict=True))
@@ -80,6 +80,17 @@ def words_of(tree: Tree) -> list[Word]:
     for at in range(1, len(words)):
         if words[at].verb and words[at - 1].ezafe and words[at].text in lexicon.words():
             words[at] = make_word(words[at].text, "ADJ")  # سرنوشتِ شوم: no verb follows an Ezafe.
+        last, form = words[at - 1], words[at].verb
+        if (
+            form
+            and form.verb.past == "شد"
+            and last.verb
+            and last.text[-1] != "ه"
+            and lexicon.has_tag(last.text, "AJ")
+        ):
+            words[at - 1] = make_word(last.text, "ADJ")  # کند شد 'slowed'
+        if words[at].text == "ست" and not last.text.endswith(tuple("اوهی")):
+            words[at] = make_word("ست", "NOUN")  # نیم ست 'a half set'
         if words[at].upos == "VERB" and (joined := _tense(words[at - 1], words[at])):
             words[at - 1], words[at] = make_word("", "AUX"), joined
     return words
@@ -103,6 +114,12 @@ def _read_word(form: str, upos: str, ezafe: bool, feats: str) -> Word:
         readings = [form for form in readings if form.verb.past == "گردید"] or readings
         return make_word(text, "VERB", False, readings[0])
     first = readings[0]
+    if (
+        first.tense == "bare_imperative"
+        and first.verb.past not in OFTEN_BARE
+        and not first.verb.preverb
+    ):
+        return make_word(text, upos)  # A bare stem mostly ends a compound: حساسیت زا
     if first.verb.lemma == "داشت" and first.tense == "subjunctive" and first.negated:
         return make_word(text, "VERB", False, first._replace(tense="bare"))  # ندارم 'I have not'
     if first.verb.past == "بود" and first.tense == "present":

@@ -65,7 +65,8 @@ _SPOKEN_ENDINGS: tuple[Weighted, ...] = (
 )
 # برو 'go!' keeps the vowel that برم 'that I go' loses.
 _FULL_STEM_IMPERATIVES = ("رو", "شو", "ده", "گوی")
-_OFTEN_BARE = ("کرد", "شد", "بود", "داشت", "داد")
+OFTEN_BARE = ("کرد", "شد", "بود", "داشت", "داد")
+_GLIDING = ("آمد", "آورد", "افتاد", "انداخت")
 _RIVAL_SHARE = 0.12
 _LIKELIER_FIRST = (Person.SG3, Person.SG1, Person.SG2, Person.PL3, Person.PL1, Person.PL2)
 # All that can follow a stem in the index, which also lists stems without their final ی.
@@ -147,7 +148,7 @@ def _spoken_stems(form: VerbForm) -> Iterator[tuple[str, float]]:
             continue
         written = _prefixed(form, stem)
         before, durative, after = written.partition(f"می{ZWNJ}")
-        if durative and after.startswith(("آ", "افت", "اندا", "اوم")):
+        if durative and verb.past in _GLIDING:
             # The glide again: میاد، میفته، میومد beside می‌آد، می‌افته، می‌اومد
             apart = 0.06 if after[0] == "آ" else 0.35
             yield f"{before}می{'ا' * (after[0] == 'آ')}{after[1:]}", share * (1 - apart)
@@ -232,7 +233,7 @@ def analyze_verb(word: str) -> tuple[VerbForm, ...]:
 
 def _unlikeliness(form: VerbForm) -> tuple[bool, bool, bool]:
     """Few verbs drop their prefix, so گردید is 'became' before it is 'that you turn'."""
-    is_bare = form.tense.startswith("bare") and form.verb.past not in _OFTEN_BARE
+    is_bare = form.tense.startswith("bare") and form.verb.past not in OFTEN_BARE
     return not form.verb.everyday, form.colloquial, is_bare and not form.verb.preverb
 
 
