@@ -58,8 +58,8 @@ class SpeechRecipe:
     stems: bool = True  # and so do the forms of one word
 
     variants: int = 0  # the most drawn for a sentence; 0 is 12, and fewer for a large corpus
-    spoken_share: float = 0.43  # of a typical sentence's weight; the original keeps the rest
-    word_form_share: float = 0.1  # of the unigram distribution
+    spoken_share: float = 0.6  # of a typical sentence's weight; the original keeps the rest
+    word_form_share: float = 0.2  # of the unigram distribution
     size_limit: float = 4.0  # times the n-grams of the unenriched model; 0 for no limit
     tables: str | None = None  # a folder of the user's words, pronunciations and rates
 
@@ -75,7 +75,7 @@ class SpeechRecipe:
 
     def for_corpus(self, words: int) -> "SpeechRecipe":
         """The recipe with `variants` settled. More text shows more forms by itself."""
-        usual = 12 if words < 10**6 else 4 if words < 3 * 10**6 else 2
+        usual = 12 if words < 10**6 else 3 if words < 3 * 10**6 else 2
         return replace(self, variants=self.variants or usual)
 
     def for_variants(self) -> "SpeechRecipe":
