@@ -76,7 +76,7 @@ def _needs_right_tag(word: Word) -> bool:
     """روی is 'on', but also 'zinc'; and دختران hides the Ezafe that دخترای must show."""
     if word.upos == "NOUN" and word.text.endswith(("ان", "افراد")):
         return any(text.endswith(("ا", "ای")) for text, _ in spoken_forms(word).options)
-    return word.text != "در" and f"{word.text}/{word.upos}" in SPOKEN_WORDS
+    return word.text not in ("در", "بسیار") and f"{word.text}/{word.upos}" in SPOKEN_WORDS
 
 
 def _is_also_nominal(verb: str) -> bool:
@@ -267,7 +267,7 @@ def _lean(
     if text == "آیا":
         return "spoken_word"  # Speech asks by intonation alone.
     if text in _REFLEXIVES and word.upos != "PROPN" and not word.ezafe:
-        if (subject := reflexive_person(words, at)) is None or _is_idiom(words, at):
+        if (subject := reflexive_person(words, at)) is None or _keeps_self(words, at):
             return None
         owned = previous if previous and previous.ezafe and _may_host(words, at, clause) else None
         may_fuse = random.random() < RATES["reflexive_clitic"]
@@ -290,6 +290,8 @@ def _lean(
     if previous.upos == "PROPN" and not word.verb:
         return None
     if text in ("هم", "نیز") and previous.upos in (*_NOMINAL, "ADV"):
+        if sum(other.text == "هم" for other in words) > 1:
+            return None  # هم این هم آن 'both this and that'
         if previous.ezafe or word.upos in ("PRON", "NOUN") or word in clause.doubted:
             return None  # کنارِ هم 'beside each other'
         _fuse(said, with_also, random)
@@ -302,10 +304,13 @@ def _lean(
     return None
 
 
-def _is_idiom(words: list[Word], at: int) -> bool:
-    """خود به خود 'by itself', به خودیِ خود 'in itself'."""
+def _keeps_self(words: list[Word], at: int) -> bool:
+    """خود به خود 'by itself', به خودیِ خود 'in itself', and خودِ علی 'Ali himself'."""
     near = [word.text for word in words[max(at - 2, 0) : at + 3]]
-    return (near.count("خود") > 1 and "به" in near) or "خودی" in near
+    if (near.count("خود") > 1 and "به" in near) or "خودی" in near:
+        return True
+    is_free = not at or not (words[at - 1].ezafe or words[at - 1].upos == "ADP")
+    return is_free and at + 1 < len(words) and words[at + 1].upos in ("PROPN", "DET")
 
 
 def _may_host(words: list[Word], at: int, clause: Clause) -> bool:
@@ -313,10 +318,12 @@ def _may_host(words: list[Word], at: int, clause: Clause) -> bool:
     host, following = words[at - 1], words[at + 1].text if at + 1 < len(words) else ""
     if host.text in WORD_LISTS["never_hosts"] or words[at].ezafe or " " in host.text:
         return False
-    if words[at].text not in _REFLEXIVES and (
-        following in ("و", "یا", "که", "چه") or words[at] in clause.doubted
-    ):
+    if following in ("و", "یا", "که", "چه"):
         return False
+    if words[at].text not in _REFLEXIVES and words[at] in clause.doubted:
+        return False
+    if words[at].text == "تو" and following and words[at + 1].upos == "NOUN":
+        return False  # In speech it is also 'in'.
     if host.upos != "ADP" and (
         host in clause.doubted or analyze_nominal(host.text).owner is not None
     ):

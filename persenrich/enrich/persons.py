@@ -45,7 +45,8 @@ def can_be_personal(clause: Clause) -> bool:
     if (at := clause.find("subject")) is not None:
         subject = clause.before[at]
         if is_person(subject.words[subject.head]):
-            return not (is_state and len(predicate) > 2)
+            is_name = subject.words[subject.head].upos == "PROPN"  # It may name a place or a thing.
+            return not (is_state and (is_name or len(predicate) > 2))
         return (
             clause.find("marked_object") is not None
             and lemma in ("کرد", "داد")

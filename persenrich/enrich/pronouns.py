@@ -61,12 +61,13 @@ def _as_pronoun(block: Block, subject: Person, random: Random) -> Block | None:
     chance = random.random()
     if role == "subject" and chance < RATES["pronoun_subject"]:
         is_thing = subject is Person.SG3 and not is_person(words[head])
-        is_near = is_thing and random.random() < RATES["near_pronoun"]
-        return Block(role, (_THIS if is_near else pronoun(subject),), 0)
+        return Block(
+            role, (_stand_in(words[head], subject, random) if is_thing else pronoun(subject),), 0
+        )
     if role == "marked_object" and chance < RATES["pronoun_object"]:
         return Block(role, (_stand_in(words[head], subject, random), OBJECT_MARKER), 0)
     if role in _OBLIQUES and chance < RATES["pronoun_oblique"] and _has_plain_preposition(block):
-        is_personal = is_person(words[head]) or words[0].text in ("برای", "با")
+        is_personal = is_person(words[head]) or words[0].text == "با"
         return Block(role, (words[0], _other(subject, random) if is_personal else _THAT), 1)
     return None
 
@@ -108,8 +109,8 @@ def _takes_owner(block: Block) -> bool:
 def _has_plain_preposition(block: Block) -> bool:
     """One that a pronoun can follow, as in از او, but not in با دقت 'carefully'."""
     role, words, head = block
-    is_loose = role == "adjunct" or (words[0].text == "به" and words[head].ezafe)
-    is_idiom = is_loose and words[0].text != "برای" and not is_person(words[head])
+    is_loose = role == "adjunct" or (words[0].text in ("به", "از") and words[head].ezafe)
+    is_idiom = is_loose and not is_person(words[head])
     return head == 1 and words[0].text in ("به", "از", "با", "برای") and not is_idiom
 
 

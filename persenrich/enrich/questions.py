@@ -37,6 +37,8 @@ def _ask_predicate(clause: Clause) -> bool:
         text = "چند" if is_code else "چقدر"
     elif first.text in _PLACE_PREPOSITIONS or first.text in WORD_LISTS["goal_adverbs"]:
         text = "کجا"
+    elif clause.form.negated:
+        return False
     elif first.upos in ("NOUN", "PROPN"):
         text = "کی" if is_person(first) or not clause.form.person.is_third else "چی"
     elif last.upos == "ADJ" and first.upos != "ADP":

@@ -66,4 +66,5 @@ def is_separable(element: Word, verb: Word) -> bool:
 def _can_move(block: Block) -> bool:
     texts = [word.text for word in block.words]
     is_degree = block.role == "adverb" and texts[-1] in WORD_LISTS["degree_words"]
-    return not is_degree and WORD_LISTS["question_words"].isdisjoint(texts)
+    is_bound = texts[0] in ("توسط", "بلکه")  # An agent often belongs to a verbal noun.
+    return not (is_degree or is_bound) and WORD_LISTS["question_words"].isdisjoint(texts)

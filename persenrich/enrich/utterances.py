@@ -61,7 +61,7 @@ def group_clauses(clauses: list[Clause]) -> list[Group]:
 def _can_part(clause: Clause, following: Clause) -> bool:
     form = clause.known_form
     next_form = following.known_form
-    if not (clause.verb and form and next_form and following.is_link_sure):
+    if not (clause.verb and form and next_form and following.is_link_sure and clause.is_link_sure):
         return False
     if (
         following.relation == "conj"
@@ -71,6 +71,10 @@ def _can_part(clause: Clause, following: Clause) -> bool:
         return False  # باید ماند و دید: one modal serves both.
     if clause.is_participle() or (next_form.tense == "bare_imperative" and not following.predicate):
         return False  # A bare stem alone is rather part of a noun: گفت و گو 'talk'.
+    if form.verb.past == "بود" and not clause.predicate:
+        return False
+    if next_form.verb.past == "بود" and following.words()[0] is following.verb:
+        return False  # Its predicate is in the clause before.
     if _opens_with(following, "که"):
         is_report = form.verb.lemma in WORD_LISTS["reporting"] and not clause.predicate
         return is_report and following.relation == "ccomp" and not is_subjunctive(next_form)

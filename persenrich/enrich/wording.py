@@ -6,6 +6,7 @@ from persenrich.enrich.clauses import Clause
 from persenrich.enrich.table_files import LONGEST_KEY
 from persenrich.enrich.tables import SPOKEN_VERBS, SPOKEN_WORDS, WORD_LISTS, table_cache
 from persenrich.enrich.words import Word, in_present, make_word, verb_word
+from persenrich.text import lexicon
 from persenrich.text.person import Person
 from persenrich.text.verbs import Tense, VerbForm, verb_named
 
@@ -18,7 +19,7 @@ def use_everyday_verbs(words: list[Word], clause: Clause, random: Random, rules:
     for at in reversed([at for at, word in enumerate(words) if word.verb]):
         if at >= len(words) or not _may_have_entry(words[at - 1], words[at]):
             continue
-        if _is_passive(words, at):
+        if _is_passive(words, at) or not _ends_clause(words, at, clause):
             continue
         # Twice, since one entry may lead to another: ارسال نمود, ارسال کرد, فرستاد.
         for _ in range(2):
@@ -55,6 +56,16 @@ def _may_be_plural(text: str, form: VerbForm) -> bool:
     past = form.verb.past
     is_alike = past == form.verb.present + "ید" and past != "گردید"
     return is_alike and text != past and text.endswith(past)
+
+
+def _ends_clause(words: list[Word], at: int, clause: Clause) -> bool:
+    """A verb in the midst of a phrase is rather part of it: تعمیم یافته 'generalised'."""
+    word = words[at]
+    if word is clause.verb:
+        return clause.is_link_sure or not lexicon.has_tag(word.text.removesuffix("ه"), "N")
+    following = words[at + 1] if at + 1 < len(words) else None
+    is_closed = not following or following.upos in ("VERB", "AUX", "CCONJ", "SCONJ")
+    return is_closed or not (word in clause.doubted or word.text.endswith("ه"))
 
 
 def _is_passive(words: list[Word], at: int) -> bool:
@@ -162,6 +173,8 @@ def is_fixed(words: list[Word], at: int, clause: Clause) -> bool:
         is_label = before is not None and before.text in WORD_LISTS["numbered"]
         counts = after.upos in ("NOUN", "ADJ", "DET") and after.text != "ونیم"
         return word.ezafe or is_last_part or is_label or not counts
+    if after.upos in ("VERB", "AUX") or (before and before.upos == "ADP" and before.text != "را"):
+        return True  # در بیاورم 'take out'; به درِ خانه 'to the door'
     if before and (before.text == after.text or before.upos == after.upos == "NUM"):
         return True
     is_idiom = word in clause.predicate[:1] and clause.known_form and clause.form.verb.past != "بود"

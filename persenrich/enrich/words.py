@@ -120,6 +120,8 @@ def _read_word(form: str, upos: str, ezafe: bool, feats: str) -> Word:
         and not first.verb.preverb
     ):
         return make_word(text, upos)  # A bare stem mostly ends a compound: حساسیت زا
+    if first.tense == "bare" and first.verb.lemma in ("آورد", "گرفت"):
+        return make_word(text, "VERB", False, first._replace(tense="subjunctive"))
     if first.verb.lemma == "داشت" and first.tense == "subjunctive" and first.negated:
         return make_word(text, "VERB", False, first._replace(tense="bare"))  # ندارم 'I have not'
     if first.verb.past == "بود" and first.tense == "present":
