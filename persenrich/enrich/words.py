@@ -121,6 +121,8 @@ def _read_word(form: str, upos: str, ezafe: bool, feats: str) -> Word:
     ):
         return make_word(text, upos)  # A bare stem mostly ends a compound: حساسیت زا
     if first.tense == "bare" and first.verb.lemma in ("آورد", "گرفت"):
+        if first.person is Person.SG2:
+            return make_word(text, upos)  # جمع آوری 'collecting'
         return make_word(text, "VERB", False, first._replace(tense="subjunctive"))
     if first.verb.lemma == "داشت" and first.tense == "subjunctive" and first.negated:
         return make_word(text, "VERB", False, first._replace(tense="bare"))  # ندارم 'I have not'

@@ -44,7 +44,7 @@ def variants_of(tree, recipe=MANY):
         ("هم اکنون باران می_بارد.", "الان بارون", "هم الان"),
         ("پذیرفته شدن او مهم است.", "مهمه", "قبول کرده"),
         ("پنج شنبه می_آیم.", "پنج شنبه میام", "تا شنبه"),
-        ("قیمت نان بالا رفت.", "اون بالا رفت", "ایشون"),
+        ("جمع آوری زباله مهم است.", "جمع آوری", "بیاری| آری"),
         ("من پول ندارم.", "پول نداری", "چشم"),
         ("نام شما چیست؟", "اسمتون چیه", "چرا نام"),
         ("دزد دستگیر شد.", "دزده رو دستگیر کردن", "دزد رو دستگیر شد"),
@@ -82,6 +82,11 @@ def test_a_statement_gives_the_question_that_it_answers(tree):
     )
     variants = variants_of(tree(rows))
     assert "قیمتش چقدره" in variants and "کجاست" not in variants
+
+
+def test_a_thing_is_never_called_he(tree):
+    variants = variants_of(tree("لیوان NOUN 2 nsubj | شکست VERB 0 root"))
+    assert "اون شکست" in variants and "ایشون" not in variants
 
 
 def test_a_heading_gets_no_fillers(tree):
