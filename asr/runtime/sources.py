@@ -37,7 +37,8 @@ def sources_of(module: str) -> Sources:
                 is_ours = origin.partition(".")[0] in ours
                 pending += [p if is_ours and _file_of(p) else origin for p in parts] or [plain]
     folders = sorted({file.parent / "data" for file in files.values()})
-    data = [path for folder in folders for path in sorted(folder.glob("*.*")) if path.is_file()]
+    data = [path for folder in folders for path in sorted(folder.glob("*.*"))]
+    data = [path for path in data if path.is_file() and path.suffix != ".py"]  # asr.data is code.
     digests = {name: _digest(file) for name, file in files.items()}
     return Sources(digest_of([digests, list(map(_digest, data))]), frozenset(libraries))
 

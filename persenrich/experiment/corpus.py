@@ -137,7 +137,7 @@ def _looks_raw(sentence: str) -> bool:
 
 
 def _first_wording(alternation: re.Match[str]) -> str:
-    from asr.score import first_wording  # Late, as few corpora have alternations.
+    from asr.score.wordings import first_wording  # Late, as few corpora have alternations.
 
     return first_wording(alternation[0])
 

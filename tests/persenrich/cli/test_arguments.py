@@ -85,7 +85,7 @@ def test_a_model_path_may_hold_an_equals_sign(cli):
         ("run corpus=formal.txt text=spoken.txt decoder.beam_width=9999999", "beam_width"),
         ("run experiment=demo corpus=formal.txt", "no data of yours"),
         ("build corpus=formal.txt out=x lm=null", "external, none"),
-        ("build corpus=formal.txt out=x acoustic=compact", "build has no setting acoustic"),
+        ("parse input=formal.txt acoustic=compact", "parse has no setting acoustic"),
         ("cache hydra/launcher=joblib hydra.launcher.n_job=2", "mean hydra.launcher.n_jobs?"),
         ("cache --config-dir", "expected one argument"),
         ("normalise input=formal.txt", "did you mean normalize"),

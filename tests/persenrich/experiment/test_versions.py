@@ -57,5 +57,5 @@ def test_editing_a_rule_makes_a_cached_model_stale(copy, tmp_path):
     (tmp_path / "a.txt").write_text("من یک کتاب خریدم.\n" * 9, "utf-8")
     assert "یه" in copy(BUILD).split()
     table = tmp_path / "persenrich/enrich/data/spoken_words.txt"
-    table.write_text(table.read_text("utf-8").replace("یک: یه", "یک: یکدانه"), "utf-8")
-    assert "یکدانه" in copy(BUILD).split()
+    table.write_text(table.read_text("utf-8").replace("یک: یه", "یک: زرافه"), "utf-8")
+    assert "زرافه" in copy(BUILD).split()
