@@ -60,7 +60,7 @@ class SpeechRecipe:
     variants: int = 0  # the most drawn for a sentence; 0 is 12, and fewer for a large corpus
     spoken_share: float = 0.6  # of a typical sentence's weight; the original keeps the rest
     word_form_share: float = 0.2  # of the unigram distribution
-    size_limit: float = 4.0  # times the n-grams of the unenriched model; 0 for no limit
+    size_limit: float = 3.95  # times the n-grams of the unenriched model; 0 for no limit
     tables: str | None = None  # a folder of the user's words, pronunciations and rates
 
     def __post_init__(self) -> None:
@@ -75,7 +75,7 @@ class SpeechRecipe:
 
     def for_corpus(self, words: int) -> "SpeechRecipe":
         """The recipe with `variants` settled. More text shows more forms by itself."""
-        usual = 12 if words < 10**6 else 3 if words < 3 * 10**6 else 2
+        usual = min(max(8_000_000 // max(words, 1), 2), 12)
         return replace(self, variants=self.variants or usual)
 
     def for_variants(self) -> "SpeechRecipe":

@@ -9,7 +9,7 @@ from asr.runtime.digests import digest_of
 from asr.runtime.sources import sources_of
 
 # Those whose version can change a figure.
-_LIBRARIES = ("hazm", "kenlm", "numba", "numpy", "pyctcdecode", "stanza", "torch", "transformers")
+_LIBRARIES = "hazm kenlm numba numpy onnxruntime pyctcdecode stanza torch transformers".split()
 
 
 @cache
