@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from asr.decode.letter_model import BOUNDARY
 from asr.decode.lexicon import OUTSIDE, ROOT, Lexicon, follow
 from asr.decode.settings import RAREST_AFTER_GAP, TYPICAL_WORD_LENGTH
-from asr.decode.spelling import BOUNDARY
 from asr.lm.table import END, UNKNOWN, NgramTable, advance
 from asr.runtime.jit import bare_kernel
 

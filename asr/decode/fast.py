@@ -10,7 +10,7 @@ from asr.decode.beams import BEAM, Rules
 from asr.decode.decoder import Hypothesis, Sources, distinct
 from asr.decode.lexicon import encode_letters
 from asr.decode.scoring import ScoringDecoder
-from asr.decode.search import TOKEN, Progress, Tokens, Workspace, search
+from asr.decode.search import TOKEN, Buffers, Progress, Tokens, search
 from asr.decode.settings import DecoderSettings
 from asr.decode.trail import NO_STEP, STEP, compact, read_back
 from asr.lm import NgramModel, read_model
@@ -44,7 +44,7 @@ class FastDecoder(ScoringDecoder):
         self, probabilities: Probabilities, rules: Rules, count: int
     ) -> list[Hypothesis]:
         frames = len(probabilities)
-        work = self._workspace(frames, rules)
+        work = self._buffers(frames, rules)
         at = Progress(frame=0, row=0, alive=1, steps=0, serial=1, log_scale=0.0)
         models = self._tokens, self._lexicon, self.model.table, rules
         while at.frame <= frames:
@@ -72,11 +72,11 @@ class FastDecoder(ScoringDecoder):
     def _suited(self, executor: Executor) -> Executor:
         return ThreadExecutor(executor.workers) if type(executor) is LocalExecutor else executor
 
-    def _workspace(self, frames: int, rules: Rules) -> Workspace:
+    def _buffers(self, frames: int, rules: Rules) -> Buffers:
         # Probabilities sum to one, which limits how many tokens can reach the floor at once.
         heard = min(len(self.alphabet.tokens), int(1 / rules.faint_token) + 1)
         most = rules.width * min(2 * heard, len(self._tokens.records)) + 1
-        work = Workspace(
+        work = Buffers(
             beams=np.empty((2, most), BEAM),
             ranks=np.empty(most),
             live=np.empty((2, most), np.int32),
@@ -109,7 +109,7 @@ def _describe(alphabet: Alphabet, twins: list[str], letters: list[str]) -> Token
     return Tokens(records, codes, alphabet.blank)
 
 
-def _make_room(work: Workspace, at: Progress, width: int) -> tuple[Workspace, Progress]:
+def _make_room(work: Buffers, at: Progress, width: int) -> tuple[Buffers, Progress]:
     """Forget the steps of dropped hypotheses, so that memory follows the text, not the search."""
     live = work.live[at.row, : at.alive]
     heads = work.beams["trail"][at.row, live]

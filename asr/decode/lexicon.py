@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from asr.decode.spelling import BOUNDARY, SpellingModel, fit_spelling
+from asr.decode.letter_model import BOUNDARY, SpellingModel, fit_spelling
 from asr.lm.table import UNKNOWN
 from asr.runtime.jit import bare_kernel
 

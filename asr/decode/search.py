@@ -47,7 +47,7 @@ class Tokens(NamedTuple):
     blank: int
 
 
-class Workspace(NamedTuple):
+class Buffers(NamedTuple):
     beams: Records  # Two rows, which take turns to hold the last frame's beams and this one's.
     ranks: NDArray[np.float64]  # Of each beam of this frame.
     live: NDArray[np.int32]  # Two rows: the beams that are still in the running.
@@ -58,7 +58,7 @@ class Workspace(NamedTuple):
 
 class Progress(NamedTuple):
     frame: int
-    row: int  # Which row of the workspace holds the beams.
+    row: int  # Which row of the buffers holds the beams.
     alive: int  # How many of them are live.
     steps: int  # Of the trail that are in use.
     serial: int  # Slots hold serial numbers, and those below the current one are stale.
@@ -70,7 +70,7 @@ def search(
     probabilities: NDArray[np.float32],
     stop: int,
     at: Progress,
-    work: Workspace,
+    work: Buffers,
     tokens: Tokens,
     lexicon: Lexicon,
     table: NgramTable,
@@ -131,7 +131,7 @@ def search(
 
 @bare_kernel
 def _extend(
-    work: Workspace,
+    work: Buffers,
     row: int,
     count: int,
     token: int,
@@ -196,7 +196,7 @@ def _extend(
 
 @bare_kernel
 def _admit(
-    work: Workspace, row: int, first: int, stop: int, kept: int, floor: float, share: float
+    work: Buffers, row: int, first: int, stop: int, kept: int, floor: float, share: float
 ) -> tuple[int, float]:
     """Rank new beams, raise the floor to a `share` of the best, and list those that reach it."""
     for index in range(first, stop):
@@ -210,9 +210,7 @@ def _admit(
 
 
 @bare_kernel
-def _keep_best(
-    work: Workspace, row: int, count: int, floor: float, width: int
-) -> tuple[int, float]:
+def _keep_best(work: Buffers, row: int, count: int, floor: float, width: int) -> tuple[int, float]:
     """Cut the list to `width`, and raise the floor to the lowest rank left.
 
     The cutoff is found by quickselect, written without branches since they would be unpredictable.
@@ -243,9 +241,7 @@ def _keep_best(
 
 
 @bare_kernel
-def _recombine(
-    work: Workspace, row: int, count: int, floor: float, serial: int, merge: bool
-) -> int:
+def _recombine(work: Buffers, row: int, count: int, floor: float, serial: int, merge: bool) -> int:
     """Drop the beams below the floor and, if asked, all but the best of those with one future."""
     kept, mask = 0, len(work.slots) - 1
     for place in range(count):
@@ -272,7 +268,7 @@ def _recombine(
 
 @bare_kernel
 def _settle(
-    work: Workspace, row: int, count: int, frame: int, steps: int, tokens: Tokens
+    work: Buffers, row: int, count: int, frame: int, steps: int, tokens: Tokens
 ) -> tuple[int, float]:
     """Record the survivors' steps, and divide their masses by the best rank, which is returned."""
     top = 0.0

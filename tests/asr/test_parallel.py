@@ -84,6 +84,7 @@ def collect(_):
     gc.collect()
 
 
+@pytest.mark.slow
 def test_a_worker_never_frees_its_parents_garbage(tmp_path):
     class Cycle:
         def __del__(self):

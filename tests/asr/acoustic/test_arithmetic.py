@@ -48,6 +48,7 @@ def test_auto_is_int8_only_for_measured_weights_on_a_cpu(monkeypatch):
 
 
 @x86
+@pytest.mark.slow
 def test_keys_hold_what_auto_came_to(tiny_model, gpu):
     folder = tiny_model()
 

@@ -26,6 +26,8 @@ from asr.acoustic.int8 import Int8Linear, int8_supported
 from asr.data import Utterance, read_audio
 from asr.errors import InputError
 
+pytestmark = pytest.mark.slow
+
 CPU = torch.device("cpu")
 PITCH = {"a": 400, "b": 2500}
 

@@ -80,6 +80,7 @@ def test_bin_weights_give_what_safetensors_give(tiny_model, clips, serve, tmp_pa
         np.testing.assert_array_equal(model.emissions(clip.audio), expected.emissions(clip.audio))
 
 
+@pytest.mark.download
 def test_real_weights_load_from_the_layout_of_the_default_model(clips, tmp_path):
     expected, [clip] = load_acoustic("facebook/wav2vec2-base-960h", EXACT), clips(1)
     model = load_acoustic(as_in_2021(expected.folder, tmp_path / "old"), EXACT)

@@ -15,6 +15,8 @@ from asr.acoustic.arithmetic import is_x86
 from asr.data import read_audio, read_manifest
 from asr.errors import InputError
 
+pytestmark = pytest.mark.slow
+
 INT8 = "int8" if is_x86() else "auto"
 EXACT = AcousticSettings(device="cpu", precision="float32")
 XLSR = {"feat_extract_norm": "layer", "do_stable_layer_norm": True, "conv_bias": True}
@@ -125,6 +127,7 @@ def test_an_absent_device_is_refused(tiny_model, clips):
         load_acoustic(tiny_model(), AcousticSettings(device="cuda:99")).emissions(clips(1)[0].audio)
 
 
+@pytest.mark.download
 def test_real_english_is_recognised_across_a_window_edge(shared_data, tmp_path):
     utterances = read_manifest(shared_data / "speech" / "english_test.jsonl")[:2]
     joined = np.concatenate([read_audio(utterance.audio) for utterance in utterances])

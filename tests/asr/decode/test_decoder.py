@@ -193,6 +193,7 @@ class SpawningExecutor(LocalExecutor):
 
 
 @pytest.mark.parametrize("engine", ["pyctcdecode", "fast"])
+@pytest.mark.slow
 def test_workers_change_nothing(engine, arpa, labels, sentences, speak, monkeypatch):
     monkeypatch.setattr(decoder_module, "_FRAMES_PER_SHARD", 50)
     batch = [speak(text, labels, clarity=6, noise=1.5) for text in sentences]

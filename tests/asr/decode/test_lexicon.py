@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from asr.decode.letter_model import fit_spelling
 from asr.decode.lexicon import OUTSIDE, ROOT, build_lexicon, encode_letters, follow
-from asr.decode.spelling import fit_spelling
 from asr.lm.table import UNKNOWN
 
 LETTERS = list("abc")

@@ -35,6 +35,8 @@ from asr.runtime.jit import kernel
 from callee import first
 from shapes import SCALE, Pair
 
+pytestmark = pytest.mark.slow
+
 @kernel
 def run(pair):
     return sum([first(np.zeros(3, np.int64)) for _ in range(1)]) + SCALE * pair.left

@@ -39,6 +39,7 @@ def test_plain_references_give_jiwers_counts(pairs):
 
 
 @pytest.mark.skipif(not shutil.which("sctk"), reason="sclite is not installed")
+@pytest.mark.slow
 def test_alternations_give_sclites_counts(tmp_path):
     chance = random.Random(0)
 

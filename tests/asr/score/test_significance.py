@@ -83,6 +83,7 @@ def names(sizes):
     [[40], [10] * 3, [50, 4, 1], [8] * 5, [60, *[2] * 10], [1] * 5, [1] * 70],
     ids=lambda sizes: f"{len(sizes)} speakers from {sizes[0]} utterances",
 )
+@pytest.mark.slow
 def test_intervals_cover_the_truth(sizes, wer, effect, monkeypatch):
     monkeypatch.setattr("asr.score.significance.RESAMPLES", 10)  # No p-value is read.
     random = np.random.default_rng(0)

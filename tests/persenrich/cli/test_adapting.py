@@ -8,6 +8,8 @@ import pytest
 
 from asr import lm
 
+pytestmark = pytest.mark.slow
+
 FAQ = [
     "رمز کارت را از خودپرداز بگیرید.",
     "من می‌خواهم حساب خود را ببندم.",

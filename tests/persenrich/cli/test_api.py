@@ -57,6 +57,7 @@ def test_paths_may_be_a_generator_and_model_files_are_named_in_the_table(cli):
         persenrich.build("formal.txt", min_counts=2)
 
 
+@pytest.mark.slow
 def test_defaults_and_named_options_are_those_of_the_command_line(cli):
     def shown(*settings):
         text = cli("run --cfg text=spoken.txt", *settings).out

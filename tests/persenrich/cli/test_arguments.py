@@ -97,12 +97,14 @@ def test_a_mistake_gets_one_line_that_says_what_to_do(cli, arguments, expected):
 
 
 @pytest.mark.parametrize("option", OPTIONS)
+@pytest.mark.slow
 def test_every_option_composes(cli, option):
     config = yaml.safe_load(cli("run --cfg text=x", option, NEEDS.get(option, "")).out)
     assert isinstance(config[option.partition("=")[0]], dict)
 
 
 @pytest.mark.parametrize("command", COMMANDS)
+@pytest.mark.slow
 def test_help_has_examples_that_compose(cli, command):
     text = cli(command, "--help").out
     examples = [line for line in text.splitlines() if line.startswith(f"  persenrich {command}")]
@@ -129,6 +131,7 @@ def test_help_loads_no_heavy_library(cli):
     assert imported.isdisjoint({"hydra", "numpy", "numba", "torch", "rich"})
 
 
+@pytest.mark.slow
 def test_persian_prints_as_persian_in_an_ascii_locale(cli):
     environment = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     Path("خبر.txt").write_text("سلام", "utf-8")

@@ -9,6 +9,8 @@ from pathlib import Path
 import pytest
 from distributed import Client, LocalCluster
 
+pytestmark = pytest.mark.slow
+
 HOST = "127.0.0.1"
 
 

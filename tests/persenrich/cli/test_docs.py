@@ -36,6 +36,7 @@ def commands(block):
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if blocks(page, "sh|python")], ids=lambda page: page.name
 )
+@pytest.mark.slow
 def test_examples_run(cli, speech, page):
     acoustic = speech()
     for copy in ("calls.txt", "held_out.txt"):
@@ -51,6 +52,7 @@ def test_examples_run(cli, speech, page):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.slow
 def test_every_command_in_the_manual_has_valid_settings(cli, page):
     for _, block in blocks(page, "sh|bash|console"):
         for arguments in commands(block):
@@ -68,6 +70,7 @@ def test_every_column_of_the_results_is_described():
     assert [column.name for column in fields(Row) if f"`{column.name}`" not in text] == []
 
 
+@pytest.mark.slow
 def test_the_script_to_copy_runs(cli, speech, capsys):
     speech()
     script = runpy.run_path(str(ROOT / "scripts" / "extrinsic_evaluation.py"))
@@ -82,6 +85,7 @@ def test_the_reference_is_what_the_source_gives():
     )
 
 
+@pytest.mark.slow
 def test_systems_compared_through_the_experiment_records(cli, speech):
     speech()
     recognizer = Recognizer(

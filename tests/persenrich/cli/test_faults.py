@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 WRITERS = [
     "normalize input=formal.txt",
     "parse input=formal.txt",

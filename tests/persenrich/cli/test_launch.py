@@ -3,9 +3,13 @@ import signal
 import time
 from pathlib import Path
 
+import pytest
+
 from persenrich.cli.commands import normalize
 from persenrich.cli.configure import Composer, Job
 from persenrich.cli.launch import run_jobs
+
+pytestmark = pytest.mark.slow
 
 
 def test_a_killed_submitit_job_leaves_the_others_to_finish(cli):

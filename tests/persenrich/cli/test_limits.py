@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 GIGABYTE = 2**30
 SAVED = "acoustic=emissions acoustic.path=emissions"
 

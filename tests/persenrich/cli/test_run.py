@@ -229,6 +229,7 @@ def test_an_export_decodes_alike_in_plain_pyctcdecode(cli, speech):
     assert theirs == [row["pred_text"] for row in read_rows("ours.jsonl")]
 
 
+@pytest.mark.slow
 def test_with_no_data_the_demo_runs_and_says_what_it_is(cli, pretrained_encoder):
     result = cli("run out=out")
     assert "synthetic" in result.out

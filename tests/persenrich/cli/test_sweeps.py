@@ -9,6 +9,8 @@ import persenrich.enrich
 from persenrich.enrich import SpeechRecipe
 from persenrich.experiment import trees
 
+pytestmark = pytest.mark.slow
+
 SWEEP = "run -m order=2,3 lm=baseline,paper,enriched corpus=formal.txt text=spoken.txt"
 
 

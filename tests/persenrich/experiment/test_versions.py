@@ -13,6 +13,8 @@ import persenrich
 ROOT = Path(persenrich.__file__).parents[1]
 KEYS = """
 from persenrich.experiment.versions import code_version
+
+pytestmark = pytest.mark.slow
 for stage in "trees", "sentences", "estimation", "decoding":
     print(stage, code_version(f"persenrich.experiment.{stage}"))
 for module in "huggingface", "compact":

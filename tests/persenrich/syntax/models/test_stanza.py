@@ -7,6 +7,8 @@ from persenrich.syntax import ParserSettings, load_parser, parse_files, read_tre
 from persenrich.syntax.tree import is_tree
 from scripts.benchmarks.train_stanza_models import train_stanza_models
 
+pytestmark = pytest.mark.slow
+
 pytest.importorskip("stanza")
 
 
