@@ -7,6 +7,8 @@ import pytest
 
 from asr.runtime.jit import bare_kernel, kernel
 
+pytestmark = pytest.mark.slow
+
 FILES = {
     "shapes.py": """
 from typing import NamedTuple
@@ -34,8 +36,6 @@ import numpy as np
 from asr.runtime.jit import kernel
 from callee import first
 from shapes import SCALE, Pair
-
-pytestmark = pytest.mark.slow
 
 @kernel
 def run(pair):

@@ -10,11 +10,11 @@ import pytest
 
 import persenrich
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(persenrich.__file__).parents[1]
 KEYS = """
 from persenrich.experiment.versions import code_version
-
-pytestmark = pytest.mark.slow
 for stage in "trees", "sentences", "estimation", "decoding":
     print(stage, code_version(f"persenrich.experiment.{stage}"))
 for module in "huggingface", "compact":
