@@ -26,18 +26,22 @@ class _Clustering(NamedTuple):
 
 
 # Each errs in its own way, so their blend is better than the best of them.
-_OF_WHOLE_TEXT = _Clustering(150, 6, 2, 1.0), _Clustering(1000, 3, 2, 0.3)
+_OF_WHOLE_TEXT = (
+    _Clustering(150, 6, 2, 1.0),
+    _Clustering(1000, 3, 2, 0.3),
+    _Clustering(400, 4, 3, 0.6),
+)
 _OF_SECTION = _Clustering(300, 4, 3, 1.0)
 _AMPLE_TOKENS, _CLASS_GROWTH = 1e6, 0.7  # Less text gets fewer classes, by this power.
 _MAX_CLUSTERED_WORDS = 25_000
 _CLASS_ORDER = 3  # Longer n-grams of classes add nothing.
 
-_CLASS_WEIGHT = 0.33  # In the blend, where the model of words has 1.
-_UNIGRAM_SHARE = 0.4
+_CLASS_WEIGHT = 0.3  # In the blend, where the model of words has 1.
+_UNIGRAM_SHARE = 0.2
 _SECTION_SHARE = 0.75  # Of a word's frequency in a section's classes. The whole text has the rest.
 # Powers of the frequencies. Other text has more rare contexts than the corpus does, and most of
 # what a rare word is likely to follow gets listed.
-_AS_CONTEXT, _AS_BACKOFF = 0.85, 1.1
+_AS_CONTEXT, _AS_BACKOFF = 0.95, 1.1
 
 # Rate times surprise, times the room. These offer half as many n-grams again as pruning keeps.
 _BIGRAM_FLOOR, _LONGER_FLOOR = 0.013, 0.0045
