@@ -37,7 +37,7 @@ _MAX_CLUSTERED_WORDS = 25_000
 _CLASS_ORDER = 3  # Longer n-grams of classes add nothing.
 
 _CLASS_WEIGHT = 0.3  # In the blend, where the model of words has 1.
-_UNIGRAM_SHARE = 0.2
+_UNIGRAM_SHARE, _UNIGRAM_SHARE_BESIDE_CLASSES = 0.4, 0.2  # Classes cover most unseen pairs.
 _SECTION_SHARE = 0.75  # Of a word's frequency in a section's classes. The whole text has the rest.
 # Powers of the frequencies. Other text has more rare contexts than the corpus does, and most of
 # what a rare word is likely to follow gets listed.
@@ -73,7 +73,7 @@ def generalise(
     budget = Budget(memory, executor)
     text = NumberedText.of(read_shards, model, budget)
     frequencies, order = text.frequencies(), min(model.order, _CLASS_ORDER)
-    parts = [word_part(model, _UNIGRAM_SHARE)]
+    parts = [word_part(model, _UNIGRAM_SHARE_BESIDE_CLASSES if classes else _UNIGRAM_SHARE)]
     if stem:
         special = len(SPECIAL_WORDS)
         stems = number_names([*range(special), *map(stem, model.words[special:])])

@@ -163,8 +163,8 @@ def test_an_absent_device_is_named_by_its_key(corpus, settings, tmp_path):
 
 
 def test_other_files_are_not_taken_for_models(encoder, tmp_path):
-    (tmp_path / "a.nemo").write_text("something else")
-    for path in (tmp_path / "a.nemo", encoder / "model.safetensors"):
+    (tmp_path / "a.ckpt").write_text("something else")
+    for path in (tmp_path / "a.ckpt", encoder / "model.safetensors"):
         with pytest.raises(InputError, match="not a compact model"):
             load_acoustic(path)
 

@@ -12,6 +12,7 @@ from persenrich.cli.help import COMMANDS, CONF, command_help
 from persenrich.cli.overrides import parse_arguments, parse_value
 
 NEEDS = {
+    "acoustic=onnx": "acoustic.name=some/model",
     "lm=external": "lm.path=x",
     "acoustic=hf": "acoustic.name=x",
     "acoustic=emissions": "acoustic.path=x",
