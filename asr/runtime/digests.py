@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from functools import cache
 from typing import Any
 
 from asr.io.files import PathLike, open_file
@@ -14,6 +15,12 @@ def file_digest(path: PathLike) -> str:
         while block := stream.read(1 << 20):
             digest.update(block)
     return digest.hexdigest()
+
+
+@cache
+def source_digest(path: PathLike) -> str:
+    """`file_digest` of our own code or data, as it was when this process first asked."""
+    return file_digest(path)
 
 
 def digest_of(value: Any) -> str:

@@ -1,15 +1,13 @@
 """Numba kernels that cost nothing until they are called, since importing Numba is slow."""
 
-import functools
 import threading
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
-from asr.runtime.digests import file_digest
+from asr.runtime.digests import source_digest
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-source_digest = functools.cache(file_digest)
 _loading = threading.RLock()
 
 

@@ -12,8 +12,8 @@ import numpy as np
 from numba.extending import typeof_impl
 
 from asr.runtime import jit, jit_borrowing
-from asr.runtime.digests import digest_of
-from asr.runtime.jit import Kernel, source_digest
+from asr.runtime.digests import digest_of, source_digest
+from asr.runtime.jit import Kernel
 
 _CONSTANTS = int, float, str, bytes, tuple, np.generic, np.ndarray, np.dtype
 

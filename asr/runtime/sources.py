@@ -6,12 +6,10 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
-from asr.runtime.digests import digest_of, file_digest
+from asr.runtime.digests import digest_of, source_digest
 
 # At any depth, since slow modules are imported inside functions.
 _IMPORT = re.compile(r"^ *(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
-
-_digest = cache(file_digest)
 
 
 class Sources(NamedTuple):
@@ -39,8 +37,8 @@ def sources_of(module: str) -> Sources:
     folders = sorted({file.parent / "data" for file in files.values()})
     data = [path for folder in folders for path in sorted(folder.glob("*.*"))]
     data = [path for path in data if path.is_file() and path.suffix != ".py"]  # asr.data is code.
-    digests = {name: _digest(file) for name, file in files.items()}
-    return Sources(digest_of([digests, list(map(_digest, data))]), frozenset(libraries))
+    digests = {name: source_digest(file) for name, file in files.items()}
+    return Sources(digest_of([digests, list(map(source_digest, data))]), frozenset(libraries))
 
 
 @cache
