@@ -16,8 +16,9 @@ from asr.errors import InputError
 from asr.io.files import PathLike, read_json
 from asr.io.outputs import cannot_write, scratch_folder
 from persenrich.experiment.names import file_name
+from persenrich.experiment.report.markup import latex_table, markdown_table
 from persenrich.experiment.report.rows import Row, tabulate
-from persenrich.experiment.report.tables import results_csv, utterances_csv
+from persenrich.experiment.report.tables import report_tables, results_csv, utterances_csv
 from persenrich.experiment.results import FORMAT_VERSION, RESULTS_FILE, Measurement, SystemResult
 
 _log = logging.getLogger(__name__)
@@ -51,6 +52,10 @@ def _report_files(systems: Sequence[SystemResult], rows: Sequence[Row]) -> dict[
 
     charts = draw_charts(systems, rows)
     files = {f"figures/{chart.name}.svg": chart.svg for chart in charts}
+    tables = report_tables(systems, rows)
+    for table in tables:
+        files[f"tables/{table.name}.md"] = markdown_table(table)
+        files[f"tables/{table.name}.tex"] = latex_table(table)
     for system in systems:
         for measured in system.measurements:
             if measured.score:
@@ -59,7 +64,7 @@ def _report_files(systems: Sequence[SystemResult], rows: Sequence[Row]) -> dict[
     if any(name.startswith("hypotheses/") for name in files):
         files["utterances.csv"] = utterances_csv(systems)
     files["config.yaml"] = _configs(systems)
-    files["report.html"] = render_page(systems, rows, charts)
+    files["report.html"] = render_page(systems, tables, charts)
     stored = {
         "format": FORMAT_VERSION,
         "files": [*files, RESULTS_FILE, "results.csv"],

@@ -3,24 +3,18 @@
 import base64
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from html import escape
-from itertools import pairwise
 from pathlib import Path
 
 from asr.score import UtteranceScore
 from persenrich.experiment.report.figures import Chart
-from persenrich.experiment.report.rows import Row, names_of_test_sets
-from persenrich.experiment.report.tables import (
-    ERROR_COLUMNS,
-    MAIN_COLUMNS,
-    PERPLEXITY_COLUMNS,
-    display_table,
-)
+from persenrich.experiment.report.markup import html_table
+from persenrich.experiment.report.rows import names_of_test_sets
+from persenrich.experiment.report.table import Table
 from persenrich.experiment.report.verdict import caveats, ranked_by_wer, verdicts
 from persenrich.experiment.results import SystemResult
 from persenrich.experiment.score_tables import confusion_table, speaker_table
-from persenrich.experiment.terminal import TEXT_HEADINGS
 
 _EXAMPLES = 10
 _RIGHT_TO_LEFT = re.compile("[\u0600-\u06ff]")
@@ -33,14 +27,14 @@ _HEAD = """<!doctype html>
 
 
 def render_page(
-    systems: Sequence[SystemResult], rows: Sequence[Row], charts: Sequence[Chart]
+    systems: Sequence[SystemResult], tables: Sequence[Table], charts: Sequence[Chart]
 ) -> str:
     style = (Path(__file__).parent / "data" / "report.css").read_text(encoding="utf-8")
     parts = [
         f"{_HEAD}<style>{style}</style></head><body><h1>Which language model is best?</h1>",
         *(f'<p class="verdict">{escape(text)}</p>' for text in verdicts(systems)),
         *(f'<p class="caveat">{escape(text)}</p>' for text in caveats(systems)),
-        *_results(rows),
+        *_results(tables),
         f'<div class="charts">{"".join(map(_chart, charts))}</div>',
         *_rule_counts(systems),
         *(part for name in names_of_test_sets(systems) for part in _changes(systems, name)),
@@ -50,18 +44,10 @@ def render_page(
     return "\n".join(parts)
 
 
-def _results(rows: Sequence[Row]) -> Iterator[str]:
-    yield "<h2>Results</h2>"
-    yield _table(display_table(rows, MAIN_COLUMNS))
-    yield (
-        '<p class="caption">Lower is better. The ratio and p compare a system with the baseline of '
-        "its order. Perplexity gives every unknown word the same cost, so that models with "
-        "different vocabularies can be compared.</p>"
-    )
-    if text := [row for row in rows if row.perplexity]:
-        yield _folded("Perplexity in detail", _table(display_table(text, PERPLEXITY_COLUMNS)))
-    if speech := [row for row in rows if row.wer is not None]:
-        yield _folded("Errors in detail", _table(display_table(speech, ERROR_COLUMNS)))
+def _results(tables: Sequence[Table]) -> Iterator[str]:
+    for table in tables[:1]:
+        yield f"<h2>{escape(table.title)}</h2>{html_table(table)}"
+    yield from (_folded(table.title, html_table(table)) for table in tables[1:])
 
 
 def _chart(chart: Chart) -> str:
@@ -109,8 +95,8 @@ def _changes(systems: Sequence[SystemResult], test_set: str) -> Iterator[str]:
             yield f'<div class="utterance"><bdi class="id">{escape(new.id)}</bdi>{lines}</div>'
     if len(after.by_speaker()) > 1:
         table = speaker_table({baseline.name: before, system.name: after})
-        yield _folded("WER by speaker", _table(table))
-    yield _folded("Commonest errors", _table(confusion_table(after)))
+        yield _folded("WER by speaker", html_table(Table("", "", table)))
+    yield _folded("Commonest errors", html_table(Table("", "", confusion_table(after))))
 
 
 def _aligned(name: str, utterance: UtteranceScore) -> str:
@@ -134,17 +120,3 @@ def _provenance(systems: Sequence[SystemResult]) -> Iterator[str]:
 
 def _folded(title: str, html: str, is_open: bool = False) -> str:
     return f"<details{' open' * is_open}><summary>{escape(title)}</summary>{html}</details>"
-
-
-def _table(table: Sequence[Sequence[str]]) -> str:
-    kinds = [' class="text"' if heading in TEXT_HEADINGS else "" for heading in table[0]]
-
-    def line(tag: str, cells: Iterable[str]) -> str:
-        pairs = zip(kinds, cells, strict=True)
-        return "".join(f"<{tag}{kind}><bdi>{escape(cell)}</bdi></{tag}>" for kind, cell in pairs)
-
-    body = ""
-    for above, cells in pairwise(table):
-        opens_group = table[0][0] == "test set" and above[0] != cells[0]
-        body += ('<tr class="first">' if opens_group else "<tr>") + line("td", cells) + "</tr>"
-    return f'<div class="wide"><table><tr>{line("th", table[0])}</tr>{body}</table></div>'

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, fields
 
 from persenrich.experiment.report.rows import Row
+from persenrich.experiment.report.table import Table
 from persenrich.experiment.results import SystemResult
 
 Columns = Mapping[str, str]  # A heading, and the template that a row's fields fill.
@@ -48,7 +49,25 @@ ERROR_COLUMNS: Columns = {
     "beta": "{beta:.2f}",
 }
 
+_RANKED = ("perplexity", "WER", "CER")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def report_tables(systems: Sequence[SystemResult], rows: Sequence[Row]) -> list[Table]:
+    """All that the page shows and that tables/ holds as Markdown and LaTeX, the main one first."""
+    text = [row for row in rows if row.perplexity]
+    speech = [row for row in rows if row.wer is not None]
+    caption = (
+        "Lower is better. The ratio and p compare a system with the baseline of its order. "
+        "Perplexity gives every unknown word the same cost, so that models with different "
+        "vocabularies can be compared."
+    )
+    tables = [
+        Table("results", "Results", display_table(rows, MAIN_COLUMNS), caption, _RANKED),
+        Table("perplexity", "Perplexity in detail", display_table(text, PERPLEXITY_COLUMNS)),
+        Table("errors", "Errors in detail", display_table(speech, ERROR_COLUMNS)),
+    ]
+    return [table for table in tables if table.cells[1:]]
 
 
 def display_table(rows: Sequence[Row], columns: Columns) -> list[list[str]]:
