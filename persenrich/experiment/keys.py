@@ -35,6 +35,7 @@ class Keys:
     parser: Option = "builtin"
     seed: int = 0
     ablate: str | None = None
+    corpus_words: int | None = None
     domain: Paths = None
     dev: Paths = None
     mix: Paths = None
@@ -94,6 +95,7 @@ class Keys:
             tuple(self.mix_weights),
             self.other_text(self.dev) if self.dev else None,
             self.other_text(self.domain) if self.domain else None,
+            self.corpus_words,
         )
 
     def clips(self, paths: Paths, need_text: bool = True) -> list[Utterance]:

@@ -37,9 +37,14 @@ class LmSettings:
     domain: Text | None = (
         None  # of the user's field: it is enriched, and its words are never pruned
     )
+    corpus_words: int | None = None  # use a sample of this size, which `seed` draws
 
     def __post_init__(self) -> None:
         check_order(self.order)
+        if self.corpus_words is not None and self.corpus_words < 1:
+            raise InputError(
+                f"corpus_words={self.corpus_words} is too few; give 1 or more, or null"
+            )
         if weights := self.mix_weights:
             if len(weights) != len(self.mix) or not (min(weights) >= 0 and sum(weights) <= 1):
                 raise InputError("give mix_weights= one share for each of mix=, with a sum up to 1")

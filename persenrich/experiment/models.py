@@ -21,6 +21,7 @@ from persenrich.experiment.lm_settings import Baseline as Baseline
 from persenrich.experiment.lm_settings import External as External
 from persenrich.experiment.lm_settings import LmSettings as LmSettings
 from persenrich.experiment.perplexity import measure_overlap, measure_perplexities
+from persenrich.experiment.sample import sampled
 from persenrich.experiment.sentences import (
     Enrichment,
     Sentences,
@@ -55,8 +56,15 @@ class TrainingText(NamedTuple):
         is_parsed = not isinstance(settings.recipe, Baseline | External)
         domain = settings.domain
         with_trees = is_parsed and settings.parser.name == "given"
+        stored = Corpus.store(space, corpus, is_parsed, with_trees) if corpus else None
+        if settings.corpus_words:
+            if stored is None:
+                raise InputError(
+                    "corpus_words= samples a corpus; give corpus=FILE, or leave it out"
+                )
+            stored = sampled(space, stored, settings.corpus_words, settings.seed)
         return cls(
-            Corpus.store(space, corpus, is_parsed, with_trees) if corpus else None,
+            stored,
             [_model_file(text) or Corpus.store(space, text) for text in settings.mix],
             settings.dev.sentences() if settings.dev else [],
             Corpus.store(space, domain, bool(_domain_recipe(settings))) if domain else None,
@@ -141,7 +149,8 @@ class LanguageModel:
 
 def build_unstored(space: Workspace, corpus: Text | None, settings: LmSettings) -> lm.NgramModel:
     """The model of `LanguageModel.of`, for a user who keeps it elsewhere."""
-    is_plain = isinstance(settings.recipe, Baseline) and not (settings.mix or settings.domain)
+    is_changed = settings.mix or settings.domain or settings.corpus_words
+    is_plain = isinstance(settings.recipe, Baseline) and not is_changed
     if corpus and is_plain and corpus.normalized and corpus.is_bare_lines():
         parts = [Part("", Sentences(corpus, None))]  # With no stage to run, it needs no copy.
         return estimate_model(space, _shaped(parts, settings, []))
