@@ -1,8 +1,10 @@
 """From a CTC model's emissions to text: greedy, or by beam search with an n-gram model."""
 
 from asr.decode.build import build_decoder
-from asr.decode.decoder import Decoder, Hypothesis, Word
+from asr.decode.decoder import Decoder
 from asr.decode.export import export_decoder
+from asr.decode.hypothesis import Hypothesis, Word
+from asr.decode.live import Live
 from asr.decode.settings import DecoderSettings, Weights
 from asr.decode.tuning import Trial, Tuning, tune_weights
 
@@ -10,6 +12,7 @@ __all__ = [
     "Decoder",
     "DecoderSettings",
     "Hypothesis",
+    "Live",
     "Trial",
     "Tuning",
     "Weights",

@@ -79,10 +79,11 @@ class Alphabet:
         )
         return spelled if self.letters.issuperset(spelled) else ""
 
-    def probabilities(self, emissions: ArrayLike) -> Probabilities:
+    def probabilities(self, emissions: ArrayLike, check: bool = True) -> Probabilities:
         """Frames by `tokens`, from logits, log-probabilities or probabilities.
 
-        Of columns that write the same thing, the first gets the probability of all.
+        Of columns that write the same thing, the first gets the probability of all. `check`
+        refuses labels that are shifted, which only a stretch of speech can show.
         """
         scores = np.asarray(emissions, np.float32)
         if scores.ndim != 2 or not self._fewest_columns <= scores.shape[1] <= len(self.tokens):
@@ -96,7 +97,7 @@ class Alphabet:
         if blank is None:  # Then any special label may be it.
             labels, blank = self.tokens, self.blank
         result = probabilities_of(scores, blank)
-        if 4 * result[:, blank].sum() < len(result):
+        if check and 4 * result[:, blank].sum() < len(result):
             check_blank(labels, blank, result.argmax(axis=1))
         if columns < len(self.tokens):
             result = np.pad(result, ((0, 0), (0, len(self.tokens) - columns)))

@@ -11,9 +11,12 @@ from weakref import WeakValueDictionary
 import numpy as np
 from numpy.typing import ArrayLike
 
-from asr.decode.alphabet import GAP, Alphabet, Probabilities, spelling
+from asr.decode.alphabet import Alphabet
+from asr.decode.hypothesis import Hypothesis
+from asr.decode.live import SILENCE_FRAMES, Live, Search
 from asr.decode.settings import DecoderSettings, Weights
 from asr.decode.vocabulary import Respell, Vocabulary, spell_vocabulary
+from asr.decode.writer import Writer
 from asr.errors import InputError
 from asr.io.files import PathLike
 from asr.lm import NgramModel
@@ -21,27 +24,6 @@ from asr.parallel import SERIAL, Executor, in_shards
 from asr.runtime.progress import track
 
 _FRAMES_PER_SHARD = 2000
-
-
-class Word(NamedTuple):
-    """A word and its frames, the end excluded. A frame lasts the model's `frame_seconds`."""
-
-    text: str
-    start: int
-    end: int
-
-
-class Hypothesis(NamedTuple):
-    """Scores are natural logarithms."""
-
-    text: str
-    words: tuple[Word, ...]
-    acoustic_score: float
-    lm_score: float  # Weighted, with the bonuses for words and hotwords.
-
-    @property
-    def score(self) -> float:
-        return self.acoustic_score + self.lm_score
 
 
 class Sources(NamedTuple):
@@ -61,7 +43,12 @@ class Decoder(ABC):
         self.settings = settings
         self.alphabet = Alphabet(sources.labels)
         self.vocabulary = Vocabulary()
+        self._writer = Writer(self.alphabet, self.vocabulary)
         self._key = secrets.token_hex(16)
+
+    def start(self) -> Live:
+        """A stream to feed frames to. Streams share this decoder's model, in any threads."""
+        return Live(self._search(1), self._writer, self._pause)
 
     def decode(self, emissions: ArrayLike) -> Hypothesis:
         return self.nbest(emissions, 1)[0]
@@ -70,7 +57,7 @@ class Decoder(ABC):
         """At most `count` different hypotheses, best first."""
         if count < 1:
             raise InputError(f"an n-best list of {count} is empty; ask for 1 or more")
-        return self._search(self.alphabet.probabilities(emissions), count)
+        return Live(self._search(count), self._writer, self._pause, count).whole(emissions)
 
     def decode_batch(
         self, batch: Iterable[ArrayLike], executor: Executor = SERIAL
@@ -104,7 +91,12 @@ class Decoder(ABC):
         return twin
 
     @abstractmethod
-    def _search(self, probabilities: Probabilities, count: int) -> list[Hypothesis]: ...
+    def _search(self, count: int) -> Search: ...
+
+    @property
+    def _pause(self) -> int:
+        """How many frames that write nothing make all before them final."""
+        return SILENCE_FRAMES
 
     def _suited(self, executor: Executor) -> Executor:
         """The executor to use when given this one."""
@@ -117,50 +109,10 @@ class Decoder(ABC):
             self.alphabet = Alphabet(labels, words)
         name = "the language model" if isinstance(lm, NgramModel) else str(lm)
         self.vocabulary = spell_vocabulary(self.alphabet, words, log_prob, hotwords, respell, name)
-
-    def _hypothesis(
-        self,
-        spelled: Iterable[str],
-        frames: Iterable[Sequence[int]],
-        acoustic: float,
-        lm: float,
-        probabilities: Probabilities,
-    ) -> Hypothesis:
-        words: list[Word] = []
-        for each, (start, end) in zip(spelled, frames, strict=True):
-            if known := self.vocabulary.words.get(each):
-                words.append(Word(known, start, end))
-            else:
-                words += self._words(each, start, end, probabilities)
-        text = " ".join([word.text for word in words])
-        return Hypothesis(text, tuple(words), float(acoustic), float(lm))
-
-    def _words(self, spelled: str, start: int, end: int, heard: Probabilities) -> list[Word]:
-        """One word, unless it went on past a space and then became no known word."""
-        if GAP not in spelled or self.vocabulary.knows(spelled):
-            text = self.vocabulary.written(spelled)
-            return [Word(text, start, end)] if text else []
-        rises = np.diff(heard[start:end, self.alphabet.starts].sum(axis=1))
-        cut = start + 1 + int(np.argsort(-rises)[: spelled.count(GAP)].max(initial=-1))
-        winners = enumerate(heard[start:end].argmax(axis=1).tolist(), start)
-        letters = [frame for frame, column in winners if spelling(self.alphabet.tokens[column])]
-        head_end = max((frame + 1 for frame in letters if frame < cut), default=cut)
-        tail_start = min((frame for frame in letters if frame >= cut), default=cut)
-        head, _, tail = spelled.rpartition(GAP)
-        return self._words(head, start, head_end, heard) + self._words(tail, tail_start, end, heard)
+        self._writer = Writer(self.alphabet, self.vocabulary)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuild, (self._key, type(self), self.sources, self.settings)
-
-
-def distinct(hypotheses: Iterable[Hypothesis], count: int) -> list[Hypothesis]:
-    """The first `count` different texts. One text may have been heard in several spellings."""
-    firsts: dict[str, Hypothesis] = {}
-    for each in hypotheses:
-        firsts.setdefault(each.text, each)
-        if len(firsts) == count:
-            break
-    return list(firsts.values())
 
 
 # A forked worker finds its parent's decoder here. Any other builds its own, and keeps the latest.

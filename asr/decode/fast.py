@@ -2,23 +2,26 @@
 
 import math
 from functools import cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from asr.decode.alphabet import Alphabet, Probabilities, spelling, starts_word
 from asr.decode.beams import BEAM, Rules
-from asr.decode.decoder import Hypothesis, Sources, distinct
+from asr.decode.decoder import Sources
 from asr.decode.lexicon import encode_letters
-from asr.decode.scoring import ScoringDecoder
+from asr.decode.live import Part, Reading
+from asr.decode.scoring import BeamSearch, ScoringDecoder
 from asr.decode.search import TOKEN, Buffers, Progress, Tokens, search
 from asr.decode.settings import DecoderSettings
-from asr.decode.trail import NO_STEP, STEP, compact, read_back
+from asr.decode.trail import NO_STEP, STEP, compact, last_shared_start, read_back
 from asr.lm import NgramModel, read_model
 from asr.lm.table import SPECIAL_WORDS, NgramTable
 from asr.parallel import Executor, LocalExecutor, ThreadExecutor
 
 _HASH_BASE = 0xD6E8FEB86659FD93
-_FIRST_TRAIL_STEPS = 2**18
+_FIRST_TRAIL_STEPS = 2**15
 _FRAMES_AT_ONCE = 5000  # So that Ctrl-C is heard during a long recording.
 
 
@@ -40,53 +43,89 @@ class FastDecoder(ScoringDecoder):
             NO_STEP,
         )
 
-    def _beam_search(
-        self, probabilities: Probabilities, rules: Rules, count: int
-    ) -> list[Hypothesis]:
-        frames = len(probabilities)
-        work = self._buffers(frames, rules)
-        at = Progress(frame=0, row=0, alive=1, steps=0, serial=1, log_scale=0.0)
-        models = self._tokens, self._lexicon, self.model.table, rules
-        while at.frame <= frames:
-            if at.steps + rules.width > len(work.trail):
-                work, at = _make_room(work, at, rules.width)
-            at = search(
-                probabilities, min(at.frame + _FRAMES_AT_ONCE, frames + 1), at, work, *models
-            )
-
-        live = work.live[at.row, : at.alive]
-        path, times = np.empty(frames + 1, np.int32), np.empty((frames, 2), np.int32)
-
-        def read(index: int) -> Hypothesis:
-            beam = work.beams[at.row, index]
-            length, words = read_back(work.trail, beam["trail"], self._tokens.records, path, times)
-            text = "".join([self._texts[token] for token in reversed(path[:length].tolist())])
-            lm_score = float(beam["lm_score"])
-            acoustic = math.log(beam["mass"]) + at.log_scale - lm_score
-            spans = reversed(times[:words].tolist())
-            return self._hypothesis(text.split(), spans, acoustic, lm_score, probabilities)
-
-        ranked = live[np.argsort(-work.ranks[live], kind="stable")]
-        return distinct(map(read, ranked.tolist()), count)
+    def _beam_search(self, rules: Rules, frame: int, state: Any) -> BeamSearch:
+        return _FastSearch(self, rules, frame, state)
 
     def _suited(self, executor: Executor) -> Executor:
         return ThreadExecutor(executor.workers) if type(executor) is LocalExecutor else executor
 
-    def _buffers(self, frames: int, rules: Rules) -> Buffers:
+
+class _FastSearch:
+    def __init__(self, decoder: FastDecoder, rules: Rules, frame: int, state: Any) -> None:
+        self._tokens, self._texts, self._width = decoder._tokens, decoder._texts, rules.width
+        self._models = decoder._tokens, decoder._lexicon, decoder.model.table, rules
+        self._columns = len(decoder.alphabet.tokens)
         # Probabilities sum to one, which limits how many tokens can reach the floor at once.
-        heard = min(len(self.alphabet.tokens), int(1 / rules.faint_token) + 1)
+        heard = min(self._columns, int(1 / rules.faint_token) + 1)
         most = rules.width * min(2 * heard, len(self._tokens.records)) + 1
-        work = Buffers(
+        self._work = work = Buffers(
             beams=np.empty((2, most), BEAM),
             ranks=np.empty(most),
             live=np.empty((2, most), np.int32),
             scratch=np.empty((2, most)),
             slots=np.zeros(8 << rules.width.bit_length(), np.int64),
-            trail=np.empty(min((frames + 1) * rules.width, _FIRST_TRAIL_STEPS), STEP),
+            trail=np.empty(_FIRST_TRAIL_STEPS, STEP),
         )
-        work.live[0, 0] = 0
-        work.beams[0, 0] = self._first_beam
-        return work
+        work.live[0, 0], work.ranks[0], work.beams[0, 0] = 0, 1, decoder._first_beam
+        if state is not None:
+            work.beams["state"][0, 0], work.beams["history"][0, 0] = state
+        self._at = Progress(frame, row=0, alive=1, steps=0, serial=1, log_scale=0.0, silent=False)
+        self.state = state
+
+    def advance(self, probabilities: Probabilities) -> None:
+        self._run(probabilities, len(probabilities), False)
+
+    def settle(self) -> list[Part]:
+        """The words before the last start of a word that all hypotheses share."""
+        trail = self._work.trail
+        heads = self._work.beams["trail"][self._at.row, self._live()]
+        shared = last_shared_start(trail, heads, self._tokens.records)
+        if shared == NO_STEP or (step := trail[shared])["previous"] == NO_STEP:
+            return []
+        words = self._read(step["previous"], step["previous_end"])
+        step["previous"] = NO_STEP  # The steps before it go when room is next made.
+        return [[words]]
+
+    def guess(self) -> list[Part]:
+        return [map(self._reading, self._ranked())]
+
+    def close(self, ends_sentence: bool) -> list[Part]:
+        self._run(np.empty((0, self._columns), np.float32), 1, ends_sentence)
+        ranked = self._ranked()
+        best = self._work.beams[self._at.row, ranked[0]]
+        self.state = best["state"], best["history"]
+        return [map(self._reading, ranked)]
+
+    def _run(self, probabilities: Probabilities, frames: int, ends_sentence: bool) -> None:
+        work, at, origin = self._work, self._at, self._at.frame
+        while at.frame < origin + frames:
+            if at.steps + self._width > len(work.trail):
+                work, at = _make_room(work, at, self._width)
+            stop = min(at.frame + _FRAMES_AT_ONCE, origin + frames)
+            at = search(probabilities, origin, stop, ends_sentence, at, work, *self._models)
+        self._work, self._at = work, at
+
+    def _live(self) -> NDArray[np.int32]:
+        return self._work.live[self._at.row, : self._at.alive]
+
+    def _ranked(self) -> list[int]:
+        live = self._live()
+        ranked: list[int] = live[np.argsort(-self._work.ranks[live], kind="stable")].tolist()
+        return ranked
+
+    def _reading(self, index: int) -> Reading:
+        beam = self._work.beams[self._at.row, index]
+        lm_score = float(beam["lm_score"])
+        acoustic = math.log(beam["mass"]) + self._at.log_scale - lm_score
+        return Reading(*self._read(beam["trail"], beam["end"])[:2], acoustic, lm_score)
+
+    def _read(self, step: int, end: int) -> Reading:
+        """The words up to `step`, of which the last ends before frame `end`."""
+        most = min(int(step) + 1, self._at.frame)
+        path, times = np.empty(most, np.int32), np.empty((most, 2), np.int32)
+        length, words = read_back(self._work.trail, step, end, self._tokens.records, path, times)
+        text = "".join([self._texts[token] for token in reversed(path[:length].tolist())])
+        return Reading(text.split(), times[:words].tolist()[::-1])
 
 
 def _describe(alphabet: Alphabet, twins: list[str], letters: list[str]) -> Tokens:

@@ -1,5 +1,8 @@
 """What the beam searches read from emissions before they start, and which tokens they try."""
 
+import math
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -14,11 +17,37 @@ _WEAK_GAIN = 200.0
 _WEAK_CEILING = 0.1
 
 
-def doubt_of(probabilities: Probabilities, blank: int) -> float:
+class Doubt(NamedTuple):
     """The probability that goes to other tokens than the likeliest, for each frame that writes."""
-    lost = len(probabilities) - probabilities.max(axis=1).sum(dtype=np.float64)
-    written = len(probabilities) - probabilities[:, blank].sum(dtype=np.float64)
-    return float(lost / max(written, 1.0))
+
+    lost: float = 0.0
+    written: float = 0.0
+
+    @property
+    def share(self) -> float:
+        return self.lost / max(self.written, 1.0)
+
+    def after(self, probabilities: Probabilities, blank: int, enough: float = math.inf) -> "Doubt":
+        """With these frames too, up to the one by which `enough` has been written."""
+        return Doubt(*_add_doubt(probabilities, blank, enough, *self))
+
+
+def doubt_of(probabilities: Probabilities, blank: int) -> float:
+    return Doubt().after(probabilities, blank).share
+
+
+@bare_kernel
+def _add_doubt(
+    probabilities: Probabilities, blank: int, enough: float, lost: float, written: float
+) -> tuple[float, float]:
+    for frame in range(len(probabilities)):
+        if written >= enough:
+            break
+        top = probabilities[frame, blank]
+        for token in range(probabilities.shape[1] if top < 0.5 else 0):
+            top = max(top, probabilities[frame, token])
+        lost, written = lost + (1.0 - top), written + (1.0 - probabilities[frame, blank])
+    return lost, written
 
 
 def lift_weak_letters(probabilities: Probabilities, alphabet: Alphabet, letters: str) -> None:

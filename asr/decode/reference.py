@@ -1,9 +1,9 @@
 """The reference engine: pyctcdecode's search over a KenLM model."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cached_property
-from itertools import chain, groupby, pairwise, product
+from itertools import groupby
 from typing import Any
 
 import kenlm
@@ -13,18 +13,20 @@ from numpy.typing import NDArray
 
 from asr.decode.alphabet import GAP, WORD_START, Probabilities, spelling, starts_word
 from asr.decode.beams import BEAM, Rules, score_spelling
-from asr.decode.decoder import Hypothesis, Sources, distinct
+from asr.decode.decoder import Sources
 from asr.decode.hearing import mark_tried
-from asr.decode.scoring import ScoringDecoder
+from asr.decode.live import Part, Reading
+from asr.decode.scoring import BeamSearch, ScoringDecoder
 from asr.decode.settings import FAINTEST_GAP, DecoderSettings
 from asr.errors import InputError
 from asr.lm import NgramModel, load_kenlm, read_words
 from asr.lm.table import SPECIAL_WORDS
 
-# pyctcdecode keeps and rereads every text that it has tried, so its time and memory grow with the
-# square of the length. A long recording is decoded in parts, which pass on the model's state.
-_MOST_FRAMES_WHOLE = 3000
-_SHORTEST_PART = 400
+# pyctcdecode cannot resume a search, and its time and memory grow with the square of the length.
+# So a long stretch is decoded in parts, which pass on the model's state.
+_SHORTEST_PART = 150
+_SHORTEST_GUESSED_PART = 40
+_MOST_FRAMES_WHOLE = 3000  # With `exact`, which gives plain pyctcdecode's text up to this length.
 _CUTS_TRIED = 30
 _FAINTEST_LOGP = -34.0  # pyctcdecode raises all probabilities to 1e-15, which is just below.
 
@@ -44,30 +46,16 @@ class ReferenceDecoder(ScoringDecoder):
         tokens = [_LoneStart(each) if each == WORD_START else each for each in self.alphabet.tokens]
         self._labels = pyctcdecode.Alphabet(tokens + self._twins, self.alphabet.is_bpe)
 
-    def _beam_search(
-        self, probabilities: Probabilities, rules: Rules, count: int
-    ) -> list[Hypothesis]:
+    def _beam_search(self, rules: Rules, frame: int, state: Any) -> BeamSearch:
+        whole = _MOST_FRAMES_WHOLE if self.settings.exact else 0
+        return _SearchInParts(self, rules, frame, state, _SHORTEST_PART, whole)
+
+    def _part(
+        self, probabilities: Probabilities, rules: Rules, first: int, state: Any, is_last: bool
+    ) -> tuple[Part, Any]:
+        """The readings of these frames, which begin at `first`, and the state after the best."""
         if len(probabilities) == 0:  # pyctcdecode warns of this; a frame of silence is the same.
             probabilities = np.eye(1, len(self.alphabet.tokens), self.alphabet.blank, np.float32)
-        found, state = [Hypothesis("", (), 0.0, 0.0)], None
-        for start, stop in pairwise(self._cuts(probabilities)):
-            is_last = stop == len(probabilities)
-            beams = self._beams(probabilities[start:stop], rules, state, is_last)
-            best = next(beams)
-            state = best[0]
-            endings = (
-                self._hypothesis(text.split(), (start + times).tolist(), heard, lm, probabilities)
-                for _, text, times, heard, lm in chain([best], beams)
-            )
-            pairs = product(found, distinct(endings, count))
-            ranked = sorted(pairs, key=lambda pair: -pair[0].score - pair[1].score)
-            found = distinct((_joined(*pair) for pair in ranked), count)
-        return found
-
-    def _beams(
-        self, probabilities: Probabilities, rules: Rules, state: Any, is_last: bool
-    ) -> Iterator[tuple[Any, str, Any, float, float]]:
-        """For each: the model's state, the text, its words' frames, and its two scores."""
         needs_scores = self.model is not None or self.vocabulary.hotwords
         scores = _Scores(self, rules, is_last) if needs_scores else None
         search = pyctcdecode.BeamSearchDecoderCTC(self._labels, scores)
@@ -88,11 +76,14 @@ class ReferenceDecoder(ScoringDecoder):
             )
         finally:
             search.cleanup()  # Or pyctcdecode keeps the model for good, in a class variable.
-        return (
-            (state, text, _in_order(words, frames), acoustic + scale, score - acoustic)
-            for text, state, words, acoustic, score in beams
+        readings = (
+            Reading(
+                text.split(), _in_order(words, first + frames), acoustic + scale, score - acoustic
+            )
+            for text, _, words, acoustic, score in beams
             if score > -math.inf
         )
+        return readings, beams[0][1]
 
     def _worth_trying(
         self, probabilities: Probabilities, rules: Rules
@@ -107,20 +98,14 @@ class ReferenceDecoder(ScoringDecoder):
         silent = tried[:, self.alphabet.blank] & (tried.sum(axis=1) == 1)
         return chances, np.flatnonzero(~(silent & np.append(False, silent[:-1])))
 
-    def _cuts(self, probabilities: Probabilities) -> list[int]:
-        """The edges of the parts in which to decode, each inner one at a clear start of a word."""
-        cuts, frames = [0], len(probabilities)
-        if frames > _MOST_FRAMES_WHOLE:
-            rises = np.diff(probabilities[:, self.alphabet.starts].sum(axis=1), prepend=0)
-            winners = probabilities.argmax(axis=1)
-            while frames - cuts[-1] > 2 * _SHORTEST_PART:
-                earliest = cuts[-1] + _SHORTEST_PART
-                span = rises[earliest : earliest + _SHORTEST_PART]
-                clear = np.argsort(-span, kind="stable")[:_CUTS_TRIED]
-                clear = (earliest + clear[span[clear] >= span.max() / 2]).tolist()
-                safe = (cut for cut in clear if not self._may_go_on(winners[cuts[-1] : cut]))
-                cuts.append(next(safe, clear[0] if clear else earliest))
-        return [*cuts, frames]
+    def _cut(self, probabilities: Probabilities, shortest: int) -> int:
+        """Where to end a part of one to two times `shortest` frames: at a clear start of a word."""
+        starts = probabilities[shortest - 1 : 2 * shortest, self.alphabet.starts].sum(axis=1)
+        rises, winners = np.diff(starts), probabilities[: 2 * shortest].argmax(axis=1)
+        order = np.argsort(-rises, kind="stable")[:_CUTS_TRIED]
+        clear: list[int] = (shortest + order[rises[order] >= rises.max() / 2]).tolist()
+        safe = (cut for cut in clear if not self._may_go_on(winners[:cut]))
+        return next(safe, clear[0] if clear else shortest)
 
     def _may_go_on(self, winners: Iterable[int]) -> bool:
         """Whether the last word of this path stands before a half-space in some known word."""
@@ -132,6 +117,57 @@ class ReferenceDecoder(ScoringDecoder):
     def _heads(self) -> set[str]:
         spellings = [*self.vocabulary.variants, *self.vocabulary.hotwords]
         return {part for spelled in spellings for part in spelled.split(GAP)[:-1]}
+
+
+class _SearchInParts:
+    def __init__(
+        self,
+        decoder: ReferenceDecoder,
+        rules: Rules,
+        frame: int,
+        state: Any,
+        shortest: int,  # The fewest frames in a part that is cut off.
+        whole: int = 0,  # Nothing is cut off until there are more frames than this.
+    ) -> None:
+        self._decoder, self._rules, self._shortest, self._whole = decoder, rules, shortest, whole
+        self._first, self.state = frame, state
+        self._open = np.zeros((0, len(decoder.alphabet.tokens)), np.float32)
+        self._parts: list[Part] = []
+        # Guesses come from a second search, in parts so short that little is decoded again.
+        self._draft: _SearchInParts | None = None
+        self._drafted: list[Part] = []
+
+    def advance(self, probabilities: Probabilities) -> None:
+        self._open = np.concatenate([self._open, probabilities])
+        while len(self._open) > max(self._whole, 2 * self._shortest):
+            self._end_part(self._decoder._cut(self._open, self._shortest), False)
+            self._whole, self._draft = 0, None
+
+    def settle(self) -> list[Part]:
+        parts, self._parts = self._parts, []
+        return parts
+
+    def guess(self) -> list[Part]:
+        if self._draft is None:
+            start = self._decoder, self._rules, self._first, self.state
+            self._draft, self._drafted = _SearchInParts(*start, _SHORTEST_GUESSED_PART), []
+        draft = self._draft
+        draft.advance(self._open[draft._first + len(draft._open) - self._first :])
+        self._drafted += ([next(iter(part))] for part in draft.settle())
+        rest, _ = self._decoder._part(draft._open, self._rules, draft._first, draft.state, False)
+        return [*self._drafted, rest]
+
+    def close(self, ends_sentence: bool) -> list[Part]:
+        self._end_part(len(self._open), ends_sentence)
+        return self.settle()
+
+    def _end_part(self, length: int, is_last: bool) -> None:
+        frames, self._open = self._open[:length], self._open[length:]
+        part, self.state = self._decoder._part(
+            frames, self._rules, self._first, self.state, is_last
+        )
+        self._parts.append(part)
+        self._first += length
 
 
 class _Scores:
@@ -186,13 +222,4 @@ def _in_order(words: Iterable[tuple[str, tuple[int, int]]], frames: NDArray[np.i
     They never run backwards, which those of merged hypotheses may.
     """
     edges = np.array([span for _, span in words], np.intp).reshape(-1, 2) - (0, 1)
-    return np.maximum.accumulate((frames[edges.clip(0)] + (0, 1)).ravel()).reshape(-1, 2)
-
-
-def _joined(first: Hypothesis, second: Hypothesis) -> Hypothesis:
-    return Hypothesis(
-        f"{first.text} {second.text}".strip(),
-        first.words + second.words,
-        first.acoustic_score + second.acoustic_score,
-        first.lm_score + second.lm_score,
-    )
+    return np.maximum.accumulate((frames[edges.clip(0)] + (0, 1)).ravel()).reshape(-1, 2).tolist()

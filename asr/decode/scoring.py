@@ -3,19 +3,28 @@
 import math
 from abc import abstractmethod
 from collections.abc import Mapping
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 from asr.decode.alphabet import GAP, Probabilities
 from asr.decode.beams import MAX_LOG_STEP, Rules
-from asr.decode.decoder import Decoder, Hypothesis
-from asr.decode.hearing import doubt_of, lift_weak_letters
+from asr.decode.decoder import Decoder
+from asr.decode.hearing import Doubt, lift_weak_letters
 from asr.decode.lexicon import build_lexicon
+from asr.decode.live import PAUSE_FRAMES, SILENCE_FRAMES, Part, Search
 from asr.decode.settings import Weights
 from asr.lm.table import LN_10, UNKNOWN
 
 _TINY = 1e-30  # A token of probability 0 is never tried.
+_ENOUGH_TO_JUDGE = 50.0  # Frames that write, from which the acoustic model's doubt is first taken.
+
+
+class BeamSearch(Search, Protocol):
+    """The search from one pause to the next, under one set of weights."""
+
+    state: Any  # Once it is closed, what the next one goes on from.
 
 
 class ScoringDecoder(Decoder):
@@ -39,20 +48,16 @@ class ScoringDecoder(Decoder):
         )
         self._order, self._unknown_log_prob = order, float(unigrams[UNKNOWN])
 
-    def _search(self, probabilities: Probabilities, count: int) -> list[Hypothesis]:
-        settings, weights = self.settings, Weights(0.0, 0.0, 0.0)
-        if self.sources.lm is not None:
-            weights = settings.weights
-            if settings.follows_doubt:
-                weights = settings.weights_at(doubt_of(probabilities, self.alphabet.blank))
-            if settings.weak_letters and not settings.exact:
-                lift_weak_letters(probabilities, self.alphabet, settings.weak_letters)
-        return self._beam_search(probabilities, self._rules(weights, count), count)
+    def _search(self, count: int) -> Search:
+        return _WeighedSearch(self, count)
+
+    @property
+    def _pause(self) -> int:
+        return SILENCE_FRAMES if self.settings.exact or not self.alphabet.starts else PAUSE_FRAMES
 
     @abstractmethod
-    def _beam_search(
-        self, probabilities: Probabilities, rules: Rules, count: int
-    ) -> list[Hypothesis]: ...
+    def _beam_search(self, rules: Rules, frame: int, state: Any) -> BeamSearch:
+        """One that begins at `frame`, from another's `state`, or else a new sentence."""
 
     def _rules(self, weights: Weights, count: int) -> Rules:
         settings = self.settings
@@ -71,3 +76,59 @@ class ScoringDecoder(Decoder):
             faint_token=max(math.exp(settings.faint_token_floor), _TINY),
             recombine=count == 1,
         )
+
+
+class _WeighedSearch:
+    """A beam search for each stretch between pauses, with weights that suit the doubt so far.
+
+    The first frames wait until there are enough to judge by, or until a pause.
+    """
+
+    def __init__(self, decoder: ScoringDecoder, count: int) -> None:
+        self._decoder, self._count, settings = decoder, count, decoder.settings
+        self._has_lm = has_lm = decoder.sources.lm is not None
+        self._follows_doubt = has_lm and settings.follows_doubt
+        self._weak_letters = settings.weak_letters if has_lm and not settings.exact else None
+        self._doubt = Doubt()
+        self._start = self._frame = 0
+        self._state: Any = None
+        self._waiting: list[Probabilities] = []
+        self._beams: BeamSearch | None = None
+
+    def advance(self, probabilities: Probabilities) -> None:
+        alphabet, judged = self._decoder.alphabet, self._doubt
+        if self._follows_doubt:
+            if self._beams is None:
+                judged = judged.after(probabilities, alphabet.blank, _ENOUGH_TO_JUDGE)
+            self._doubt = self._doubt.after(probabilities, alphabet.blank)
+        if self._weak_letters:
+            lift_weak_letters(probabilities, alphabet, self._weak_letters)
+        self._frame += len(probabilities)
+        if self._beams is not None:
+            self._beams.advance(probabilities)
+        elif len(probabilities):
+            self._waiting.append(probabilities)
+            if not self._follows_doubt or judged.written >= _ENOUGH_TO_JUDGE:
+                self._beams, self._waiting = self._begin(judged), []
+
+    def settle(self) -> list[Part]:
+        return self._beams.settle() if self._beams else []
+
+    def guess(self) -> list[Part]:
+        beams = self._beams or self._begin(self._doubt)
+        return beams.settle() + beams.guess()
+
+    def close(self, ends_sentence: bool) -> list[Part]:
+        beams = self._beams or self._begin(self._doubt)
+        parts = beams.close(ends_sentence)
+        self._beams, self._waiting, self._start, self._state = None, [], self._frame, beams.state
+        return parts
+
+    def _begin(self, doubt: Doubt) -> BeamSearch:
+        decoder, weights = self._decoder, Weights(0.0, 0.0, 0.0)
+        if self._has_lm:
+            weights = decoder.settings.weights_at(doubt.share)
+        beams = decoder._beam_search(decoder._rules(weights, self._count), self._start, self._state)
+        if waiting := self._waiting:
+            beams.advance(np.concatenate(waiting) if len(waiting) > 1 else waiting[0])
+        return beams

@@ -63,12 +63,15 @@ class Progress(NamedTuple):
     steps: int  # Of the trail that are in use.
     serial: int  # Slots hold serial numbers, and those below the current one are stale.
     log_scale: float  # Of what has been divided out of the masses.
+    silent: bool  # Whether the last frame had nothing to try but the blank.
 
 
 @bare_kernel
 def search(
     probabilities: NDArray[np.float32],
+    origin: int,
     stop: int,
+    ends_sentence: bool,
     at: Progress,
     work: Buffers,
     tokens: Tokens,
@@ -76,15 +79,18 @@ def search(
     table: NgramTable,
     rules: Rules,
 ) -> Progress:
-    """Go on until frame `stop`, or until the trail is full. One frame past the last one ends it."""
-    frame, row, count, steps, serial, log_scale = at
-    silent = False
+    """Go on until frame `stop`, or until the trail is full.
+
+    The `probabilities` begin at frame `origin`. One frame past their last ends every word.
+    """
+    frame, row, count, steps, serial, log_scale, silent = at
     while frame < stop and steps + rules.width <= len(work.trail):
-        ending = frame == len(probabilities)
+        now = frame - origin
+        ending = now == len(probabilities)
         best, chance, rivals, least = len(tokens.records) - 1, 1.0, 0, 0.0
         if not ending:
-            best, rivals, least = survey(probabilities, frame, rules)
-            chance = probabilities[frame, best]
+            best, rivals, least = survey(probabilities, now, rules)
+            chance = probabilities[now, best]
         log_scale += math.log(chance)
         was_silent, silent = silent, best == tokens.blank and rivals == 0
         if silent and was_silent:  # Every beam goes on as it is.
@@ -99,7 +105,7 @@ def search(
             made = _extend(
                 work, row, count, token, weight, skip, made, serial, tokens, lexicon, table, rules
             )
-            for index in range(first, made if ending else first):
+            for index in range(first, made if ending and ends_sentence else first):
                 beam = work.beams[1 - row, index]
                 score = sentence_end_score(beam, table, rules)
                 beam["lm_score"] += score
@@ -107,7 +113,7 @@ def search(
             kept, floor = _admit(work, 1 - row, first, made, kept, floor, rules.beam_floor)
             twin = tokens.records[token]["twin"]
             if twin and not tokens.records[best]["starts_word"]:
-                twin *= probabilities[frame, token] >= FAINTEST_GAP
+                twin *= probabilities[now, token] >= FAINTEST_GAP
             if kept > rules.width and (rivals + twin == 0 or not rules.flat_penalty):
                 kept, floor = _keep_best(work, 1 - row, kept, floor, rules.width)
             if twin:
@@ -116,9 +122,9 @@ def search(
             if rivals == 0:
                 break
             column += 1
-            while column == best or probabilities[frame, column] < least:
+            while column == best or probabilities[now, column] < least:
                 column += 1
-            token, weight, rivals = column, probabilities[frame, column] / chance, rivals - 1
+            token, weight, rivals = column, probabilities[now, column] / chance, rivals - 1
 
         row, serial = 1 - row, serial + made
         count = _recombine(work, row, kept, floor, serial, rules.recombine and not ending)
@@ -126,7 +132,7 @@ def search(
         steps, top = _settle(work, row, count, frame, steps, tokens)
         log_scale += math.log(top)
         frame += 1
-    return Progress(frame, row, count, steps, serial, log_scale)
+    return Progress(frame, row, count, steps, serial, log_scale, silent)
 
 
 @bare_kernel

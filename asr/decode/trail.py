@@ -21,12 +21,13 @@ STEP = np.dtype(
 def read_back(
     trail: NDArray[np.void],
     step: int,
+    end: int,
     tokens: NDArray[np.void],
     path: NDArray[np.int32],
     frames: NDArray[np.int32],
 ) -> tuple[int, int]:
     """Fill in the tokens and each word's frames, last first, and return how many there are."""
-    length, words, end, inside_word = 0, 0, 0, False
+    length, words, inside_word = 0, 0, False
     while step != NO_STEP:
         record = trail[step]
         piece = tokens[record["token"]]
@@ -40,6 +41,24 @@ def read_back(
             end, inside_word = record["previous_end"], False
         step = record["previous"]
     return length, words
+
+
+@bare_kernel
+def last_shared_start(
+    trail: NDArray[np.void], heads: NDArray[np.int32], tokens: NDArray[np.void]
+) -> int:
+    """The last step that starts a word and that leads to all of `heads`, or NO_STEP."""
+    shared: int = heads[0]
+    for head in heads:
+        step = head
+        while step != shared:
+            if step > shared:
+                step = trail[step]["previous"]
+            else:
+                shared = trail[shared]["previous"]
+    while shared != NO_STEP and not tokens[trail[shared]["token"]]["starts_word"]:
+        shared = trail[shared]["previous"]
+    return shared
 
 
 @bare_kernel

@@ -39,7 +39,7 @@ class Transcription(NamedTuple):
         def seconds(frame: int) -> float:
             return round(clip.offset + frame * frame_seconds, 3)
 
-        timed = [(text, seconds(start), seconds(end)) for text, start, end in wordings[0]]
+        timed = [(text, seconds(start), seconds(end)) for text, start, end, _ in wordings[0]]
         nbest = [
             Alternative(t, h.acoustic_score, h.lm_score) for t, h in zip(texts, found, strict=True)
         ]

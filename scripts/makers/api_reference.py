@@ -50,7 +50,8 @@ PUBLIC = {
         "OnnxSettings train_acoustic TrainingSettings"
     ),
     "asr.decode": (
-        "build_decoder DecoderSettings Decoder.decode.nbest.decode_batch Hypothesis.score "
+        "build_decoder DecoderSettings Decoder.decode.nbest.decode_batch.start "
+        "Live.feed.push.take.finish Hypothesis.score.final_words Word "
         "tune_weights export_decoder"
     ),
     "asr.score": (

@@ -33,7 +33,7 @@ def test_pieces_join_into_words_with_ordered_times(build, pieces, speak):
     assert decoder.decode(speak(tokens, pieces)).text == "the cat on a mat"
     for seed in range(10):
         for each in decoder.nbest(speak(tokens, pieces, clarity=5, noise=1.5, seed=seed), 5):
-            frames = [frame for word in each.words for frame in word[1:]]
+            frames = [frame for word in each.words for frame in word[1:3]]
             assert frames == sorted(frames)
             assert 0 <= frames[0] < frames[-1] <= 2 * len(tokens)
 
