@@ -13,8 +13,8 @@ import numpy as np
 from asr.errors import InputError
 from asr.lm.backoffs import normalise_unigrams, set_backoffs
 from asr.lm.budget import DEFAULT_MEMORY, Budget
-from asr.lm.perplexity import FLOOR, MODEL_SHARE, encode_text, score_tokens
-from asr.lm.shards import TextShard
+from asr.lm.perplexity import comparable_probs, encode_text, score_tokens
+from asr.lm.shards import TextShard, encode_sentences
 from asr.lm.table import (
     LN_10,
     ROOT,
@@ -28,6 +28,7 @@ from asr.lm.table import (
     take_logs,
 )
 from asr.lm.trie import Run, build_trie, keep_run, make_run
+from asr.lm.wordings import Reader, Trellis, build_trellis
 from asr.runtime.jit import kernel
 
 _MAX_EM_STEPS = 1000
@@ -64,22 +65,34 @@ def fit_weights(models: Sequence[NgramModel], text: Iterable[str] | TextShard) -
     """The weights that give `text` its lowest comparable perplexity, by expectation maximisation.
 
     With the floor in every model's probability, no model wins weight just by listing rare words.
+    A sentence with alternations counts with the probability of all its wordings together.
     """
-    shard = encode_text(text)
-    return fit_shares(np.array([token_probabilities(model, shard) for model in models]))
+    encoded = encode_text(text)
+    probs = np.array([comparable_probs(score_tokens(model, encoded.plain)) for model in models])
+    readers = list(map(Reader.of_model, models))
+    return fit_shares(probs, build_trellis(encoded.worded, readers) if encoded.worded else None)
 
 
 def token_probabilities(model: NgramModel, text: Iterable[str] | TextShard) -> Doubles:
     """The comparable probability of each word and sentence end."""
-    scores = score_tokens(model, encode_text(text))
-    return MODEL_SHARE * 10**scores.log_probs * ~scores.unknown + FLOOR
+    shard = text if isinstance(text, TextShard) else encode_sentences(text)
+    return comparable_probs(score_tokens(model, shard))
 
 
-def fit_shares(probs: Doubles) -> list[float]:
-    """The likeliest weights of the rows, each of which is one model's token probabilities."""
-    weights = np.array(_shares(len(probs), None))
+def fit_shares(probs: Doubles, trellis: Trellis | None = None) -> list[float]:
+    """The likeliest weights of the rows, each of which is one model's token probabilities.
+
+    An arc of `trellis` is a further token, as far as the mixture expects it to have been said.
+    """
+    weights, plain = np.array(_shares(len(probs), None)), probs.shape[1]
+    if trellis:
+        probs = np.hstack([probs, list(map(comparable_probs, trellis.scores))])
+    counts = np.ones(probs.shape[1])
     for _ in range(_MAX_EM_STEPS):
-        previous, weights = weights, weights * (probs @ (1 / (weights @ probs))) / probs.shape[1]
+        mixed = weights @ probs
+        if trellis:
+            counts[plain:] = trellis.shares(np.log10(mixed[plain:]))
+        previous, weights = weights, weights * (probs @ (counts / mixed)) / counts.sum()
         if np.abs(weights - previous).max() < _EM_TOLERANCE:
             break
     return _shares(len(probs), weights.clip(_MIN_FITTED_WEIGHT).tolist())

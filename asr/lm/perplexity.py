@@ -1,28 +1,29 @@
 """How well a model predicts a text, and whether one model does so better than another."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from importlib.util import find_spec
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from asr.errors import InputError
 from asr.intervals import spread
+from asr.io.alternations import ALTERNATION, Wordings, all_words, find_wordings, first_words
 from asr.io.files import PathLike
 from asr.lm.budget import Budget
-from asr.lm.shards import TextShard, encode_sentences
+from asr.lm.shards import TextShard, as_plain_text, encode_sentences
 from asr.lm.storage import is_kenlm_binary, load_kenlm, read_model
 from asr.lm.table import (
     END,
     UNKNOWN,
     Doubles,
-    Flags,
     Ints,
     NgramModel,
     NgramTable,
     look_up,
 )
+from asr.lm.wordings import Reader, TokenScores, build_trellis
 from asr.runtime.jit import kernel
 
 MODEL_SHARE, FLOOR = 0.9, 1e-6  # The comparable probability is 0.9 p + 1e-6.
@@ -31,17 +32,14 @@ MODEL_SHARE, FLOOR = 0.9, 1e-6  # The comparable probability is 0.9 p + 1e-6.
 _UNSEEN_GAP = 2
 
 
-class TokenScores(NamedTuple):
-    """Per word and sentence end."""
-
-    log_probs: Doubles
-    lengths: Ints  # Of the longest n-gram that matched.
-    unknown: Flags
-
-
 @dataclass(frozen=True)
 class Perplexity:
-    """Plain numbers, so that `dataclasses.asdict` gives JSON. Tokens include sentence ends."""
+    """Plain numbers, so that `dataclasses.asdict` gives JSON. Tokens include sentence ends.
+
+    A sentence with alternations has the probability of all its wordings together, and the length
+    of its first. Its unknown words, hits and `without_unknown` are those of one wording: the
+    likeliest of those with the fewest unknown words.
+    """
 
     perplexity: float  # Comparable across vocabularies: an unknown word gets only the floor.
     with_unknown: float  # KenLM's, which scores unknown words as <unk>.
@@ -51,6 +49,8 @@ class Perplexity:
     hits: Sequence[int]  # Known tokens by the length of the n-gram that matched, from 1.
     sentence_log_probs: Sequence[float]  # Comparable, to base 10.
     sentence_tokens: Sequence[int]
+    # How many had several wordings. None in a stored result that scored first wordings alone.
+    summed_sentences: int | None = 0
 
 
 class Ratio(NamedTuple):
@@ -59,34 +59,75 @@ class Ratio(NamedTuple):
     high: float | None
 
 
-def measure_perplexity(model: NgramModel | PathLike, text: Iterable[str] | TextShard) -> Perplexity:
-    """Score normalised sentences. KenLM scores a file, where it is installed; ours is the same."""
-    shard = encode_text(text)
+@dataclass(frozen=True)
+class ScoredText:
+    """Sentences to score: those with one wording, and those with several."""
+
+    plain: TextShard
+    worded: Sequence[Wordings] = ()
+    places: Sequence[int] = ()  # How many plain sentences come before each worded one.
+
+    @property
+    def words(self) -> set[str]:
+        others = (as_plain_text(all_words(wordings)) for wordings in self.worded)
+        return set(self.plain.words).union(*others)
+
+    def respelled(self, spellings: Mapping[str, str]) -> "ScoredText":
+        def respell(words: Sequence[str]) -> tuple[str, ...]:
+            return tuple(spellings.get(word, word) for word in words)
+
+        worded = [tuple(tuple(map(respell, choice)) for choice in each) for each in self.worded]
+        return ScoredText(replace(self.plain, words=respell(self.plain.words)), worded, self.places)
+
+
+def measure_perplexity(
+    model: NgramModel | PathLike, text: Iterable[str] | TextShard | ScoredText
+) -> Perplexity:
+    """Score normalised sentences, which may have alternations: `a { b / c d / @ } e`.
+
+    KenLM scores a file, where it is installed; our look-up gives the same.
+    """
+    text = encode_text(text)
     if not (isinstance(model, NgramModel) or find_spec("kenlm") or is_kenlm_binary(model)):
-        model = read_model(model, only_words=set(shard.words))
-    if isinstance(model, NgramModel):
-        order, scores = model.order, score_tokens(model, shard)
-    else:
-        order, scores = _score_with_kenlm(model, shard)
-    log_probs, known = scores.log_probs, ~scores.unknown
-    comparable = np.log10(MODEL_SHARE * 10**log_probs * known + FLOOR)
-    tokens = np.diff(shard.variant_starts) + 1
+        model = read_model(model, only_words=text.words)
+    scorer = model if isinstance(model, NgramModel) else load_kenlm(model)
+    is_ours = isinstance(scorer, NgramModel)
+    scores = (score_tokens if is_ours else _score_with_kenlm)(scorer, text.plain)
+    tokens = np.diff(text.plain.variant_starts) + 1
+    comparable = np.add.reduceat(np.log10(comparable_probs(scores)), np.cumsum(tokens) - tokens)
+    with_unknown = scores.log_probs.sum()
+    if text.worded:
+        reader = Reader.of_model(scorer) if is_ours else Reader.of_kenlm(scorer)
+        trellis = build_trellis(text.worded, [reader])
+        summed = trellis.sentence_log_probs(np.log10(comparable_probs(trellis.scores[0])))
+        comparable = np.insert(comparable, text.places, summed)
+        tokens = np.insert(tokens, text.places, [len(first_words(w)) + 1 for w in text.worded])
+        with_unknown += trellis.sentence_log_probs(trellis.scores[0].log_probs).sum()
+        columns: Any = zip(scores, trellis.best_wordings(), strict=True)
+        scores = TokenScores(*(np.append(*pair) for pair in columns))
+    known, words = ~scores.unknown, int(tokens.sum()) - len(tokens)
     return Perplexity(
-        perplexity=float(10 ** -comparable.mean()),
-        with_unknown=float(10 ** -log_probs.mean()),
-        without_unknown=float(10 ** -log_probs[known].mean()),
-        unknown_rate=float(scores.unknown.sum() / shard.word_count),
-        words=shard.word_count,
-        hits=np.bincount(scores.lengths[known], minlength=order + 1)[1:].tolist(),
-        sentence_log_probs=np.add.reduceat(comparable, np.cumsum(tokens) - tokens).tolist(),
+        perplexity=float(10 ** (-comparable.sum() / tokens.sum())),
+        with_unknown=float(10 ** (-with_unknown / tokens.sum())),
+        without_unknown=float(10 ** -scores.log_probs[known].mean()),
+        unknown_rate=float(scores.unknown.sum() / max(words, 1)),
+        words=words,
+        hits=np.bincount(scores.lengths[known], minlength=scorer.order + 1)[1:].tolist(),
+        sentence_log_probs=comparable.tolist(),
         sentence_tokens=tokens.tolist(),
+        summed_sentences=len(text.worded),
     )
+
+
+def comparable_probs(scores: TokenScores) -> Doubles:
+    return MODEL_SHARE * 10**scores.log_probs * ~scores.unknown + FLOOR
 
 
 def perplexity_ratio(first: Perplexity, second: Perplexity) -> Ratio:
     """The first perplexity over the second, with a paired 95% interval over sentences."""
     tokens = np.array(first.sentence_tokens)
-    if not np.array_equal(tokens, second.sentence_tokens):
+    is_alike = (first.summed_sentences or 0) == (second.summed_sentences or 0)
+    if not (is_alike and np.array_equal(tokens, second.sentence_tokens)):
         raise InputError("the two perplexities are of different texts; score one text with both")
     gaps = np.subtract(second.sentence_log_probs, first.sentence_log_probs)
     ratio = float(10 ** (gaps.sum() / tokens.sum()))
@@ -96,12 +137,22 @@ def perplexity_ratio(first: Perplexity, second: Perplexity) -> Ratio:
     return Ratio(ratio, ratio / factor, ratio * factor)
 
 
-def encode_text(text: Iterable[str] | TextShard) -> TextShard:
+def encode_text(text: Iterable[str] | TextShard | ScoredText) -> ScoredText:
     """Sentences to score, of which there must be some."""
-    shard = text if isinstance(text, TextShard) else encode_sentences(text)
-    if not shard.word_count:
+    if isinstance(text, TextShard):
+        text = ScoredText(text)
+    elif not isinstance(text, ScoredText):
+        plain, worded, places = [], [], []
+        for sentence in text:
+            if not ALTERNATION.search(sentence):
+                plain += [sentence] * bool(sentence.strip(" \t\r\n"))
+            elif wordings := find_wordings(sentence):
+                worded.append(wordings)
+                places.append(len(plain))
+        text = ScoredText(encode_sentences(plain), worded, places)
+    if not (text.plain.word_count or text.worded):
         raise InputError("the text to score has no words; give at least one sentence")
-    return shard
+    return text
 
 
 def score_tokens(model: NgramModel, text: TextShard) -> TokenScores:
@@ -116,11 +167,8 @@ def score_tokens(model: NgramModel, text: TextShard) -> TokenScores:
     return TokenScores(log_probs, lengths, tokens == UNKNOWN)
 
 
-def _score_with_kenlm(path: PathLike, text: TextShard) -> tuple[int, TokenScores]:
-    model = load_kenlm(path)
-    scores = (score for sentence, _ in text.variants() for score in model.full_scores(sentence))
-    rows = np.fromiter(scores, [("log_prob", float), ("length", np.int32), ("unknown", bool)])
-    return model.order, TokenScores(rows["log_prob"], rows["length"], rows["unknown"])
+def _score_with_kenlm(model: Any, text: TextShard) -> TokenScores:
+    return TokenScores.of(score for line, _ in text.variants() for score in model.full_scores(line))
 
 
 @kernel

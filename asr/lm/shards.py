@@ -82,7 +82,7 @@ def encode_alternatives(sentences: Iterable[Sequence[tuple[str, float]]]) -> Tex
         starts.append(len(texts))
     words, tokens, line_starts, _ = code_lines(_joined(texts))
     return TextShard(
-        _as_plain_text(words), tokens, line_starts, np.array(weights, float), np.array(starts)
+        as_plain_text(words), tokens, line_starts, np.array(weights, float), np.array(starts)
     )
 
 
@@ -131,17 +131,17 @@ def _encode_lines(text: bytes) -> TextShard:
     words, tokens, line_starts, _ = code_lines(text)
     starts = line_starts[np.diff(line_starts, prepend=-1) > 0]
     count = len(starts) - 1
-    return TextShard(_as_plain_text(words), tokens, starts, np.ones(count), np.arange(count + 1))
+    return TextShard(as_plain_text(words), tokens, starts, np.ones(count), np.arange(count + 1))
 
 
 def _joined(lines: list[str]) -> bytes:
     return b"\n".join([*(line.encode().replace(b"\n", b" ") for line in lines), b""])
 
 
-def _as_plain_text(words: list[str]) -> list[str]:
+def as_plain_text(words: list[str]) -> list[str]:
     """A `<s>` in someone's text is a word like any other, so it loses its brackets."""
     for special in (*SPECIAL_WORDS, "<UNK>"):
-        if special in words:
+        while special in words:
             words[words.index(special)] = special.strip("</>")
     return words
 

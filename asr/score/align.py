@@ -8,19 +8,9 @@ from typing import NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from asr.errors import InputError
+from asr.io.alternations import Wordings, all_words, first_words, has_alternatives
 from asr.score.lattice import closest_paths
-from asr.score.wordings import (
-    Arc,
-    Wordings,
-    all_words,
-    first_words,
-    graph,
-    has_alternatives,
-    joined,
-    letters,
-    pieces,
-    spacings,
-)
+from asr.score.wordings import Arc, graph, joined, letters, pieces, spacings
 
 CORRECT, SUBSTITUTION, DELETION, INSERTION = "CSDI"
 MAX_CELLS = 150_000_000  # Of four bytes each: 12,000 words a side, or over an hour of speech.

@@ -13,17 +13,10 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Levenshtein
 
+from asr.io.alternations import Wordings, all_words, first_words, has_alternatives, plain_wording
 from asr.score.align import MAX_CELLS
 from asr.score.lattice import closest_paths
-from asr.score.wordings import (
-    Arc,
-    Wordings,
-    all_words,
-    first_words,
-    graph,
-    has_alternatives,
-    plain_wording,
-)
+from asr.score.wordings import Arc, graph
 
 
 class _Written(NamedTuple):

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from asr.errors import InputError
+from asr.io.alternations import Wordings, has_alternatives, parse_wordings, plain_wording
 from asr.io.tags import note_tags, without_tags
 from asr.score.align import (
     CORRECT,
@@ -18,7 +19,6 @@ from asr.score.align import (
     total,
 )
 from asr.score.joiners import Respacer
-from asr.score.wordings import Wordings, has_alternatives, parse_wordings, plain_wording
 
 FORMAT_VERSION = 1
 MAX_UTTERANCE_CHARS = 600_000  # About twelve hours of speech. Aligning takes quadratic time.

@@ -1,18 +1,11 @@
-"""The ways in which a transcript may be worded: sclite alternations, and optional joiners."""
+"""The ways in which a transcript may be worded, as a graph: alternations and optional joiners."""
 
-import re
 from collections.abc import Callable, Collection, Sequence
 from itertools import combinations, product
 from typing import NamedTuple
 
-from asr.errors import InputError
+from asr.io.alternations import Wordings
 
-Choice = tuple[tuple[str, ...], ...]  # Alternatives, each some words. Plain text has just one.
-Wordings = tuple[Choice, ...]
-
-_ALTERNATION = re.compile(r"\{([^{}]*)\}")
-_SPACED_SLASH = re.compile(r"(?<!\S)/(?!\S)")
-_NO_WORD = "@"
 _MAX_PARTS = 8  # A token with more joiners than this is no word, and is compared whole.
 
 
@@ -21,49 +14,6 @@ class Arc(NamedTuple):
     target: int
     key: str  # What is compared. An empty key says nothing.
     text: str  # What is shown.
-
-
-def parse_wordings(text: str, normalize: Callable[[str], str] = str) -> Wordings:
-    """Read `a { b / c d / @ } e`, normalising inside the markup, which would not survive it."""
-    if "{" not in text and "}" not in text:
-        return plain_wording(normalize(text))
-    choices: list[Choice] = []
-    for index, piece in enumerate(_ALTERNATION.split(text)):
-        if "{" in piece or "}" in piece:
-            raise InputError("a brace is unpaired or nested; write alternatives as { a / b }")
-        if index % 2 == 0:
-            options = [piece]
-        else:
-            # Where slashes are spaced, one inside a word (a date, say) belongs to the word.
-            options = (
-                _SPACED_SLASH.split(piece) if _SPACED_SLASH.search(piece) else piece.split("/")
-            )
-            options = ["" if option.strip() == _NO_WORD else option for option in options]
-        choices.append(tuple(dict.fromkeys(tuple(normalize(each).split()) for each in options)))
-    return tuple(choice for choice in choices if any(choice))
-
-
-def plain_wording(text: str) -> Wordings:
-    return ((tuple(text.split()),),)
-
-
-def first_wording(text: str) -> str:
-    """The text with each alternation replaced by its first alternative."""
-    return " ".join(first_words(parse_wordings(text)))
-
-
-def first_words(wordings: Wordings) -> list[str]:
-    if len(wordings) == 1:
-        return list(wordings[0][0])
-    return [word for choice in wordings for word in choice[0]]
-
-
-def all_words(wordings: Wordings) -> list[str]:
-    return [word for choice in wordings for option in choice for word in option]
-
-
-def has_alternatives(wordings: Wordings) -> bool:
-    return sum(map(len, wordings)) > len(wordings)
 
 
 def joined(word: str, joiner: str) -> str:

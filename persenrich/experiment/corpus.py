@@ -3,16 +3,18 @@
 import logging
 import os
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from asr.errors import InputError
+from asr.io.alternations import ALTERNATION, first_wording
 from asr.io.files import PathLike
 from asr.io.folders import text_files
 from asr.io.rows import open_source, settings_named
 from asr.parallel import in_shards
+from persenrich.experiment.wordings import worded_sentences
 from persenrich.text import lm_sentences, read_paragraphs
 from persenrich.text.letters import fold_letters
 from persenrich.text.tokens import cut_paragraph
@@ -25,7 +27,6 @@ SHARD_CHARS = 300_000
 _log = logging.getLogger(__name__)
 _SENTENCES_CHECKED = 200
 _UNSPOKEN = re.compile(r"[^\w\s\u200c']|\d")
-_ALTERNATION = re.compile(r"\{[^{}/\\]*/[^{}]*\}")
 
 
 def as_sources(value: Paths) -> tuple[str, ...]:
@@ -63,14 +64,18 @@ class Text:
     def files(self) -> list[Path]:
         return text_files(self.sources)
 
-    def shards(self, persian: bool = False) -> Iterator[Shard]:
+    def shards(self, persian: bool = False, wordings: bool = False) -> Iterator[Shard]:
         """With `persian`, text in another language is refused."""
         return self._cut(
             (part, Place(str(path), number), len(part.split()))
             for path in self.files()
-            for number, paragraph in self._paragraphs(path, persian)
+            for number, paragraph in self._paragraphs(path, persian, wordings)
             for line in paragraph.split("\n")
-            for part in ([line] if self.normalized else cut_paragraph(line))
+            for part in (
+                [line]
+                if self.normalized or (wordings and ALTERNATION.search(line))
+                else cut_paragraph(line)
+            )
         )
 
     def tree_shards(self) -> Iterator[Shard]:
@@ -82,11 +87,11 @@ class Text:
             for number, tree in enumerate(read_surface_trees(path, self.encoding), 1)
         )
 
-    def sentences(self) -> list[str]:
-        """The whole text as the LM sees it."""
-        sentences = [
-            s for shard in self.shards() for s in sentences_of(shard.text, self.normalized)
-        ]
+    def sentences(self, wordings: bool = False) -> list[str]:
+        """The whole text as the LM sees it. `wordings` keeps all of `{ a / b }`, for scoring."""
+        split = worded_sentences if wordings else lm_sentences
+        shards = self.shards(wordings=wordings)
+        sentences = [s for each in shards for s in sentences_of(each.text, self.normalized, split)]
         if not sentences:
             raise self.no_words()
         sample = sentences[:_SENTENCES_CHECKED] if self.normalized else []
@@ -116,11 +121,14 @@ class Text:
         reading = self.encoding, self.format, self.column
         return all(open_source(path, *reading).format == "text" for path in files)
 
-    def _paragraphs(self, path: Path, persian: bool) -> Iterator[tuple[int, str]]:
+    def _paragraphs(
+        self, path: Path, persian: bool, wordings: bool = False
+    ) -> Iterator[tuple[int, str]]:
         with settings_named(**self.keys):
             reading = self.encoding, self.column, self.format
             for number, text in read_paragraphs(path, *reading, persian):
-                yield number, text if self.normalized else _ALTERNATION.sub(_first_wording, text)
+                is_kept = self.normalized or wordings
+                yield number, text if is_kept else ALTERNATION.sub(_first_wording, text)
 
     def _cut(self, pieces: Iterable[tuple[str, Place, int]]) -> Iterator[Shard]:
         is_empty = True
@@ -133,17 +141,19 @@ class Text:
 
 
 def _looks_raw(sentence: str) -> bool:
-    return bool(_UNSPOKEN.search(sentence)) or fold_letters(sentence) != sentence
+    return (
+        bool(_UNSPOKEN.search(ALTERNATION.sub("", sentence))) or fold_letters(sentence) != sentence
+    )
 
 
 def _first_wording(alternation: re.Match[str]) -> str:
-    from asr.score.wordings import first_wording  # Late, as few corpora have alternations.
-
     return first_wording(alternation[0])
 
 
-def sentences_of(shard: str, normalized: bool) -> list[str]:
+def sentences_of(
+    shard: str, normalized: bool, split: Callable[[str], list[str]] = lm_sentences
+) -> list[str]:
     lines = shard.split("\n")
     if normalized:
         return [" ".join(words) for line in lines if (words := line.split())]
-    return [sentence for line in lines for sentence in lm_sentences(line)]
+    return [sentence for line in lines for sentence in split(line)]

@@ -3,14 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from asr.score import first_wording
 from persenrich.experiment.decoding import Search, measure_errors
 from persenrich.experiment.models import LanguageModel
 from persenrich.experiment.results import BASELINE, GREEDY, Measurement, SystemResult
 from persenrich.experiment.speech import Recognizer
 from persenrich.experiment.stages import fingerprint
 from persenrich.experiment.versions import code_version
-from persenrich.text import normalize
+from persenrich.experiment.wordings import normalize_wordings
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class Evaluation:
             key = fingerprint(result.key, key, self.recognizer.dev)
             result = replace(result, key=key, weights=tuned["weights"], tuning=tuned["trials"])
             measured = {each.test_set: each for each in errors}
-            texts |= {each.test_set: _first_wordings(each.references) for each in errors}
+            texts |= {each.test_set: _sentences(each.references) for each in errors}
         texts = {test_set: sentences for test_set, sentences in texts.items() if sentences}
         sets = list(texts.values())
         for test_set, perplexity, overlap in zip(
@@ -61,5 +60,5 @@ class Evaluation:
         return key, list(map(Measurement.from_json, stored))
 
 
-def _first_wordings(references: list[str]) -> list[str]:
-    return list(filter(None, (normalize(first_wording(text)) for text in references)))
+def _sentences(references: list[str]) -> list[str]:
+    return list(filter(None, map(normalize_wordings, references)))

@@ -66,7 +66,7 @@ class TrainingText(NamedTuple):
         return cls(
             stored,
             [_model_file(text) or Corpus.store(space, text) for text in settings.mix],
-            settings.dev.sentences() if settings.dev else [],
+            settings.dev.sentences(wordings=True) if settings.dev else [],
             Corpus.store(space, domain, bool(_domain_recipe(settings))) if domain else None,
         )
 

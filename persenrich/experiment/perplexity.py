@@ -1,13 +1,15 @@
 """The stages that measure a model on text."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from asr import lm
 from asr.errors import InputError
+from asr.io.alternations import ALTERNATION, find_wordings, first_words
+from asr.lm.perplexity import encode_text
+from asr.lm.wordings import said_in
 from persenrich.experiment.model_files import ModelFile, persian_spellings
 from persenrich.experiment.sentences import Sentences
 from persenrich.experiment.stages import stores_value
@@ -22,23 +24,31 @@ def measure_perplexities(
     theirs: dict[str, str] = {}
     with suppress(InputError):  # A binary may list no words, and other faults are found below.
         theirs = {ours: word for word, ours in persian_spellings(lm.read_words(model.path)).items()}
-    shards = [
-        replace(shard, words=[theirs.get(word, word) for word in shard.words])
-        for shard in map(lm.encode_sentences, texts)
-    ]
+    encoded = [encode_text(text).respelled(theirs) for text in texts]
     scorer: lm.NgramModel | Path = model.path
-    if shards and not lm.is_kenlm_binary(model.path):
-        words = {word for shard in shards for word in shard.words}
+    if encoded and not lm.is_kenlm_binary(model.path):
+        words = {word for text in encoded for word in text.words}
         scorer = lm.read_model(model.path, memory=space.memory, only_words=words)
-    return [vars(lm.measure_perplexity(scorer, shard)) for shard in shards]
+    return [vars(lm.measure_perplexity(scorer, text)) for text in encoded]
 
 
 @stores_value("scores")
 def measure_overlap(
     space: Workspace, corpora: list[Sentences], dev: list[str], texts: Sequence[list[str]]
 ) -> list[float]:
-    """The percentage of each text's sentences that are in `corpora` or `dev`, word for word."""
+    """The percentage of each text's sentences that are in `corpora` or `dev`, word for word.
+
+    For a sentence with alternations, any wording will do.
+    """
     unseen = {sentence for text in texts for sentence in text}.difference(dev)
-    for corpus in corpora:
-        unseen.difference_update(corpus.lines())
+    worded = list(filter(ALTERNATION.search, unseen))
+
+    def lines() -> Iterator[str]:
+        yield from (" ".join(first_words(find_wordings(sentence))) for sentence in dev)
+        for corpus in corpora:
+            yield from corpus.lines()
+
+    unseen.difference_update(lines())
+    if worded:
+        unseen -= {worded[at] for at in said_in(list(map(find_wordings, worded)), lines())}
     return [100 * sum(sentence not in unseen for sentence in text) / len(text) for text in texts]

@@ -63,7 +63,11 @@ def compare(keys: Keys, name: str, text: Paths, speech: Paths) -> list[SystemRes
     if keys.lm_settings() is None and texts:
         raise InputError("lm=none has no perplexity; give corpus=FILE, or leave out text=")
     names = short_names([*texts, *manifests]).items()
-    sentences = {each: keys.other_text(path).sentences() for each, path in names if path in texts}
+    sentences = {
+        each: keys.other_text(path).sentences(wordings=True)
+        for each, path in names
+        if path in texts
+    }
     clips = {each: keys.clips(path) for each, path in names if path in manifests}
     model, recognizer = prepare(keys, clips or None)
     results = Evaluation(sentences, recognizer, keys.nbest).compare(name, model)

@@ -1,11 +1,13 @@
 """What is measured of each system, and how it is stored."""
 
+import logging
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from asr.errors import InputError
+from asr.io.alternations import ALTERNATION
 from asr.io.files import PathLike, read_json
 from asr.lm import Perplexity
 from asr.score import Score
@@ -15,6 +17,9 @@ RESULTS_FILE = "results.json"
 
 GREEDY = "none"
 BASELINE = "baseline"
+
+_UNSUMMED: dict[str, Any] = {"summed_sentences": None}  # What a result that does not say has.
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -29,6 +34,12 @@ class Measurement:
     references: list[str] = field(default_factory=list)
     hypotheses: list[str] = field(default_factory=list)
 
+    @property
+    def has_first_wording_perplexity(self) -> bool:
+        """As in the results of a release that did not sum over wordings."""
+        is_unsummed = self.perplexity and self.perplexity.summed_sentences is None
+        return bool(is_unsummed) and any(map(ALTERNATION.search, self.references))
+
     def to_json(self) -> dict[str, Any]:
         perplexity = self.perplexity and vars(self.perplexity)
         score = self.score and self.score.to_json()
@@ -36,7 +47,7 @@ class Measurement:
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Measurement":
-        perplexity = stored["perplexity"] and Perplexity(**stored["perplexity"])
+        perplexity = stored["perplexity"] and Perplexity(**_UNSUMMED | stored["perplexity"])
         score = stored["score"] and Score.from_json(stored["score"])
         return cls(**{**stored, "perplexity": perplexity, "score": score})
 
@@ -91,7 +102,22 @@ def merge(results: Iterable[SystemResult]) -> list[SystemResult]:
     ordered = sorted(
         merged.values(), key=lambda r: (r.lm != GREEDY, r.order or 0, r.lm != BASELINE)
     )
-    return _named_apart(ordered)
+    return _named_apart(_with_one_perplexity(ordered))
+
+
+def _with_one_perplexity(results: list[SystemResult]) -> list[SystemResult]:
+    """Beside perplexities that are summed over wordings, those of first wordings are left out."""
+    found = [(m.test_set, m.perplexity) for each in results for m in each.measurements]
+    summed = {name for name, own in found if own and own.summed_sentences}
+    clashes = summed & {name for name, own in found if own and own.summed_sentences is None}
+    for name in sorted(clashes):
+        _log.warning("%s: perplexities of first wordings are left out; run those again", name)
+
+    def kept(each: Measurement) -> Measurement:
+        is_unsummed = each.perplexity and each.perplexity.summed_sentences is None
+        return replace(each, perplexity=None) if is_unsummed and each.test_set in clashes else each
+
+    return [replace(each, measurements=list(map(kept, each.measurements))) for each in results]
 
 
 def _named_apart(results: list[SystemResult]) -> list[SystemResult]:

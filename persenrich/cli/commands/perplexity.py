@@ -29,7 +29,9 @@ def run(job: Job[Config]) -> list[dict[str, Any]]:
     config = job.config
     if not (names := short_names(as_sources(config.text))):
         raise InputError("give text=FILE to measure perplexity on")
-    texts = {name: config.other_text(source).sentences() for name, source in names.items()}
+    texts = {
+        name: config.other_text(source).sentences(wordings=True) for name, source in names.items()
+    }
     return pack([Evaluation(texts).measure(job.choices["lm"], build(config))], origin={})
 
 

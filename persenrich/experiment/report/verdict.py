@@ -43,8 +43,7 @@ def caveats(systems: Sequence[SystemResult]) -> list[str]:
             for each in system.measurements
             if each.overlap and each.overlap >= _NOTABLE_OVERLAP
         ]
-    measurements = (each for system in systems for each in system.measurements if each.perplexity)
-    if any("{" in text for each in measurements for text in each.references):
+    if any(each.has_first_wording_perplexity for s in systems for each in s.measurements):
         notes.append("Where a transcript allows several wordings, perplexity is of the first.")
     notes += [f"{system.name} failed: {system.error}" for system in systems if system.error]
     return list(dict.fromkeys(filter(None, notes)))
