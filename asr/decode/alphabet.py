@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -68,6 +69,17 @@ class Alphabet:
     def gap_tokens(self) -> list[str]:
         """For each of `starts`, a token that is heard alike, but goes on with the word."""
         return [GAP + spelling(self.tokens[column]) for column in self.starts]
+
+    @cached_property
+    def _columns(self) -> dict[str, list[int]]:
+        columns: dict[str, list[int]] = {}
+        for column, token in enumerate(self.tokens):
+            columns.setdefault(spelling(token), []).append(column)
+        return columns
+
+    def columns_of(self, spellings: Iterable[str]) -> list[int]:
+        """Those that write any of these, in order. The blank and separators write nothing."""
+        return sorted([column for each in set(spellings) for column in self._columns.get(each, ())])
 
     def in_bytes(self, word: str) -> str:
         """The word with byte pieces for the letters that have no label; "" if there are none."""

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from asr.decode.alphabet import Alphabet, Probabilities, spelling
+from asr.decode.alphabet import Probabilities
 from asr.decode.beams import Rules
 from asr.runtime.jit import bare_kernel
 
@@ -50,27 +50,40 @@ def _add_doubt(
     return lost, written
 
 
-def lift_weak_letters(probabilities: Probabilities, alphabet: Alphabet, letters: str) -> None:
+@bare_kernel
+def lift_weak_letters(probabilities: Probabilities, columns: NDArray[np.intp]) -> None:
     """Make a trace of these letters count as a doubtful one, for the language model to settle."""
-    weak = set(letters)
-    if columns := [at for at, token in enumerate(alphabet.tokens) if spelling(token) in weak]:
-        tail = probabilities.min(axis=1, where=probabilities > 0, initial=1, keepdims=True)
-        heard = probabilities[:, columns]
-        lifted = np.minimum(_WEAK_GAIN * (heard - _STANDS_OUT * tail), _WEAK_CEILING)
-        probabilities[:, columns] = np.maximum(heard, lifted)
-        probabilities /= probabilities.sum(axis=1, keepdims=True)
+    for frame in range(len(probabilities)):
+        tail, added = _faintest(probabilities, frame), 0.0
+        for column in columns:
+            heard = probabilities[frame, column]
+            lifted = min(_WEAK_GAIN * (heard - _STANDS_OUT * tail), _WEAK_CEILING)
+            probabilities[frame, column] = max(heard, lifted)
+            added += max(lifted - heard, 0.0)
+        scale = np.float32(1 / (1 + added))
+        for token in range(probabilities.shape[1] if added else 0):
+            probabilities[frame, token] *= scale
+
+
+@bare_kernel
+def _faintest(probabilities: Probabilities, frame: int) -> float:
+    """The least probability above 0."""
+    faintest = np.float32(1)
+    for token in range(probabilities.shape[1]):
+        chance = probabilities[frame, token]
+        faintest = min(faintest, chance if chance > 0 else np.float32(1))
+    return float(faintest)
 
 
 @bare_kernel
 def survey(probabilities: Probabilities, frame: int, rules: Rules) -> tuple[int, int, float]:
     """The likeliest token, how many others are worth trying, and the probability that takes."""
-    best, top, faintest = 0, -1.0, 1.0
+    best, top = 0, np.float32(-1)
     for token in range(probabilities.shape[1]):
-        chance = probabilities[frame, token]
-        faintest = min(faintest, chance if chance > 0 else 1.0)
-        if chance > top:
-            best, top = token, chance
-    least = min(max(_STANDS_OUT * faintest, rules.faint_token), rules.likely_token)
+        if probabilities[frame, token] > top:
+            best, top = token, probabilities[frame, token]
+    least = _STANDS_OUT * _faintest(probabilities, frame)
+    least = min(max(least, rules.faint_token), rules.likely_token)
     worthy = 0
     for token in range(probabilities.shape[1]):
         worthy += probabilities[frame, token] >= least

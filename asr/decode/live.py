@@ -58,6 +58,7 @@ class Live:
     def __init__(self, search: Search, writer: Writer, pause: int, count: int = 1) -> None:
         self._search, self._writer, self._alphabet = search, writer, writer.alphabet
         self._pause, self._count = pause, count
+        self._unwritten = self._alphabet.columns_of([""])
         self._found = [NOTHING]  # The best readings of all that is final, less `_words`.
         self._words: list[Word] = []
         self._text = ""  # Of `_words`.
@@ -133,7 +134,7 @@ class Live:
 
     def _pauses(self, probabilities: Probabilities) -> list[int]:
         """The frames before which a pause has become long enough, or has gone on for long."""
-        writes = probabilities[:, self._writer.unwritten].sum(axis=1) < 0.5
+        writes = probabilities[:, self._unwritten].sum(axis=1) < 0.5
         edges = np.concatenate([[-1 - self._quiet], np.flatnonzero(writes), [len(writes)]])
         lengths = edges[1:] - edges[:-1] - 1
         self._quiet = int(lengths[-1])

@@ -88,7 +88,8 @@ class _WeighedSearch:
         self._decoder, self._count, settings = decoder, count, decoder.settings
         self._has_lm = has_lm = decoder.sources.lm is not None
         self._follows_doubt = has_lm and settings.follows_doubt
-        self._weak_letters = settings.weak_letters if has_lm and not settings.exact else None
+        weak = set(settings.weak_letters or "") if has_lm and not settings.exact else set()
+        self._weak = np.array(decoder.alphabet.columns_of(weak), np.intp)
         self._doubt = Doubt()
         self._start = self._frame = 0
         self._state: Any = None
@@ -101,8 +102,8 @@ class _WeighedSearch:
             if self._beams is None:
                 judged = judged.after(probabilities, alphabet.blank, _ENOUGH_TO_JUDGE)
             self._doubt = self._doubt.after(probabilities, alphabet.blank)
-        if self._weak_letters:
-            lift_weak_letters(probabilities, alphabet, self._weak_letters)
+        if len(self._weak):
+            lift_weak_letters(probabilities, self._weak)
         self._frame += len(probabilities)
         if self._beams is not None:
             self._beams.advance(probabilities)

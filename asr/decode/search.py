@@ -84,12 +84,15 @@ def search(
     The `probabilities` begin at frame `origin`. One frame past their last ends every word.
     """
     frame, row, count, steps, serial, log_scale, silent = at
+    clear = 1 - rules.faint_token / 2  # A blank this likely leaves no other token worth trying.
     while frame < stop and steps + rules.width <= len(work.trail):
         now = frame - origin
         ending = now == len(probabilities)
         best, chance, rivals, least = len(tokens.records) - 1, 1.0, 0, 0.0
         if not ending:
-            best, rivals, least = survey(probabilities, now, rules)
+            best = tokens.blank
+            if probabilities[now, best] < clear:
+                best, rivals, least = survey(probabilities, now, rules)
             chance = probabilities[now, best]
         log_scale += math.log(chance)
         was_silent, silent = silent, best == tokens.blank and rivals == 0

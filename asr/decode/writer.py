@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from asr.decode.alphabet import GAP, Alphabet, Probabilities, spelling
+from asr.decode.confidence import Found, Judge
 from asr.decode.hypothesis import Word
 from asr.decode.vocabulary import Vocabulary
 
@@ -12,8 +13,7 @@ from asr.decode.vocabulary import Vocabulary
 class Writer:
     def __init__(self, alphabet: Alphabet, vocabulary: Vocabulary) -> None:
         self.alphabet, self.vocabulary = alphabet, vocabulary
-        tokens = alphabet.tokens
-        self.unwritten = sorted({tokens.index(each) for each in tokens if not spelling(each)})
+        self.judge = Judge(alphabet, has_model=bool(vocabulary.words))
 
     def words(
         self,
@@ -23,19 +23,24 @@ class Writer:
         first: int,
     ) -> list[Word]:
         """`heard` begins at frame `first`."""
-        words: list[Word] = []
+        vocabulary = self.vocabulary
+        found: list[Found] = []
         for each, (start, end) in zip(spelled, frames, strict=True):
-            if known := self.vocabulary.words.get(each):
-                words.append(Word(known, start, end))
+            if each in vocabulary.words:
+                found.append(Found(each, start, end, True))
             else:
-                words += self._split(each, start, heard[start - first : end - first])
-        return words
+                found += self._split(each, start, heard[start - first : end - first])
+        confidences = self.judge.confidences(found, heard, first)
+        return [
+            Word(text, start, end, confidence)
+            for (each, start, end, _), confidence in zip(found, confidences, strict=True)
+            if (text := vocabulary.written(each))
+        ]
 
-    def _split(self, spelled: str, start: int, heard: Probabilities) -> list[Word]:
+    def _split(self, spelled: str, start: int, heard: Probabilities) -> list[Found]:
         """One word, unless it went on past a space and then became no known word."""
-        if GAP not in spelled or self.vocabulary.knows(spelled):
-            text = self.vocabulary.written(spelled)
-            return [Word(text, start, start + len(heard))] if text else []
+        if (is_known := self.vocabulary.knows(spelled)) or GAP not in spelled:
+            return [Found(spelled, start, start + len(heard), is_known)] if spelled else []
         rises = np.diff(heard[:, self.alphabet.starts].sum(axis=1))
         cut = 1 + int(np.argsort(-rises)[: spelled.count(GAP)].max(initial=-1))
         winners = enumerate(heard.argmax(axis=1).tolist())

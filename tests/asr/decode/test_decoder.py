@@ -10,7 +10,7 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 import pytest
 
-from asr.decode import Weights, Word, build_decoder
+from asr.decode import Weights, build_decoder
 from asr.decode import decoder as decoder_module
 from asr.errors import InputError
 from asr.lm import read_arpa, write_model
@@ -23,7 +23,7 @@ HALF_SPACE = "\u200c"
 def test_words_come_with_their_frames(build, labels, speak):
     best = build(labels).decode(speak(" the  cat ", labels))
     assert best.text == "the cat"
-    assert best.words == (Word("the", 2, 7), Word("cat", 12, 17))
+    assert [word[:3] for word in best.words] == [("the", 2, 7), ("cat", 12, 17)]
     assert best.acoustic_score == pytest.approx(0, abs=0.01)
 
 

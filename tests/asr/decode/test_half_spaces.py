@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pyctcdecode import BeamSearchDecoderCTC
 
-from asr.decode import Word, build_decoder, export_decoder
+from asr.decode import build_decoder, export_decoder
 from asr.errors import InputError
 from asr.lm import read_arpa, write_model
 from asr.lm.storage import find_program
@@ -39,7 +39,7 @@ def test_any_habit_gives_the_models_words(search, lm, labels, speak, joint, resp
     said = LINES[0].replace(Z, joint)
     best = decoder.decode(blur(speak, labels, said, said.replace("mat", "mot")))
     assert best.text == LINES[0]
-    assert best.words[1] == Word(f"tom{Z}cat", 8, 19 + 2 * len(joint))
+    assert best.words[1][:3] == (f"tom{Z}cat", 8, 19 + 2 * len(joint))
     joined = decoder.decode(speak(LINES[0].replace(Z, ""), labels))
     assert best.lm_score == pytest.approx(
         joined.lm_score, abs=decoder.settings.weights[3] * 2.1 + 1e-4
@@ -70,7 +70,8 @@ def test_pieces_go_on_past_a_space(search, lm, pieces, speak):
 def test_a_first_part_before_another_word_stays_apart(search, lm, labels, speak, text):
     emissions = speak(text + " ", labels)
     greedy = build_decoder(labels, engine="greedy").decode(emissions)
-    assert build_decoder(labels, lm, **search).decode(emissions).words == greedy.words
+    best = build_decoder(labels, lm, **search).decode(emissions)
+    assert [word[:3] for word in best.words] == [word[:3] for word in greedy.words]
 
 
 def test_a_kenlm_binary_serves_too_but_cannot_be_split(lm, labels, speak, tmp_path):
