@@ -20,6 +20,7 @@ STAGES = [
     "persenrich.text",
     "persenrich.syntax",
     "persenrich.enrich",
+    "persenrich.score",
     "persenrich.experiment",
     "persenrich.cli",
 ]

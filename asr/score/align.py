@@ -57,7 +57,7 @@ def count_words(
 ) -> Counts:
     """The errors in `align_words`, which for plain text are counted without it."""
     said, heard = first_words(reference), first_words(hypothesis)
-    if not sclite and _is_plain(reference, hypothesis, joiner):
+    if not sclite and is_plain(reference, hypothesis, joiner):
         return _count_edits(_keys(said, joiner), _keys(heard, joiner), len(said))
     kinds = [word.kind for word in align_words(reference, hypothesis, joiner, sclite)]
     return Counts(
@@ -72,17 +72,23 @@ def align_words(
 
     A word with a `joiner` in it also matches its parts written together or apart.
     """
-    said, heard = all_words(reference), all_words(hypothesis)
-    if not sclite and _is_plain(reference, hypothesis, joiner):
-        return _align_plain(said, heard, joiner)
+    if not sclite and is_plain(reference, hypothesis, joiner):
+        return _align_plain(first_words(reference), first_words(hypothesis), joiner)
+    graphs = word_graphs(reference, hypothesis, joiner)
+    return [_aligned(*pair) for pair in closest_paths(*graphs, sclite)]
 
+
+def word_graphs(
+    reference: Wordings, hypothesis: Wordings, joiner: str
+) -> tuple[list[Arc], list[Arc]]:
+    said, heard = all_words(reference), all_words(hypothesis)
     graphs = (
         graph(reference, partial(pieces, joiner=joiner, wanted=set(_keys(heard, joiner)))),
         graph(hypothesis, partial(pieces, joiner=joiner, wanted=set(_keys(said, joiner)))),
     )
     if len(graphs[0]) * len(graphs[1]) > MAX_CELLS:
         raise InputError("over 12,000 words in one utterance; score it in shorter parts")
-    return [_aligned(*pair) for pair in closest_paths(*graphs, sclite)]
+    return graphs
 
 
 def count_letters(reference: Wordings, hypothesis: Wordings, joiner: str = "") -> Counts:
@@ -108,7 +114,7 @@ def _keys(words: list[str], joiner: str) -> list[str]:
     return joined(" ".join(words), joiner).split(" ") if joiner and words else words
 
 
-def _is_plain(reference: Wordings, hypothesis: Wordings, joiner: str) -> bool:
+def is_plain(reference: Wordings, hypothesis: Wordings, joiner: str) -> bool:
     """Whether each side has just one wording that is worth trying."""
     if has_alternatives(reference):
         return False

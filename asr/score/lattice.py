@@ -22,6 +22,7 @@ class _Graph(NamedTuple):
     symbol: NDArray[np.int32]
     first: NDArray[np.int32]  # Arc i may follow the arcs from first[i] to stop[i] - 1.
     stop: NDArray[np.int32]
+    must_match: NDArray[np.bool_]
 
 
 def closest_paths(
@@ -47,6 +48,7 @@ def _graph(arcs: Sequence[Arc], symbols: dict[str, int]) -> _Graph:
         np.array([_NOTHING, *coded, _NOTHING], np.int32),
         targets.searchsorted(sources, "left").astype(np.int32),
         targets.searchsorted(sources, "right").astype(np.int32),
+        np.array([False, *(arc.must_match for arc in arcs), False]),
     )
 
 
@@ -66,7 +68,8 @@ def _align(
         # As in sclite, a tie goes to a pairing, then to an insertion, then to a deletion.
         said, heard = reference.symbol[i], hypothesis.symbol[j]
         best, from_i, from_j = _UNREACHABLE, 0, 0
-        if (said == _NOTHING) == (heard == _NOTHING):
+        is_bound = reference.must_match[i] or hypothesis.must_match[j]
+        if said == heard or not (is_bound or said == _NOTHING or heard == _NOTHING):
             price = 0 if said == heard else substitution
             for a in range(reference.first[i], reference.stop[i]):
                 for b in range(hypothesis.first[j], hypothesis.stop[j]):
@@ -74,11 +77,11 @@ def _align(
                         best, from_i, from_j = costs[a, b] + price, a, b
         price = silence if heard == _NOTHING else gap
         for b in range(hypothesis.first[j], hypothesis.stop[j]):
-            if costs[i, b] + price < best:
+            if costs[i, b] + price < best and not hypothesis.must_match[j]:
                 best, from_i, from_j = costs[i, b] + price, i, b
         price = silence if said == _NOTHING else gap
         for a in range(reference.first[i], reference.stop[i]):
-            if costs[a, j] + price < best:
+            if costs[a, j] + price < best and not reference.must_match[i]:
                 best, from_i, from_j = costs[a, j] + price, a, j
         return best, from_i, from_j
 

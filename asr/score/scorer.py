@@ -19,6 +19,7 @@ from asr.score.align import (
     total,
 )
 from asr.score.joiners import Respacer
+from asr.score.readings import Readings, count_errors
 
 FORMAT_VERSION = 1
 MAX_UTTERANCE_CHARS = 600_000  # About twelve hours of speech. Aligning takes quadratic time.
@@ -37,6 +38,7 @@ class UtteranceScore(NamedTuple):
     letters: Counts
     strict: Counts  # Of the words exactly as written.
     alignment: Sequence[AlignedWord]
+    register_errors: int | None = None  # The word errors that are left if register is forgiven.
 
 
 @dataclass(frozen=True)
@@ -69,6 +71,14 @@ class Score:
     def strict_wer(self) -> float:
         return self.strict.rate
 
+    @property
+    def register_wer(self) -> float | None:
+        """The WER when forms of one word match. None if the scorer had no `readings`."""
+        errors = [each.register_errors for each in self.utterances]
+        if None in errors:
+            return None
+        return 100 * sum(filter(None, errors)) / max(self.words.length, 1)
+
     def by_speaker(self) -> dict[str, "Score"]:
         """Utterances with no known speaker are under the empty name."""
         groups = defaultdict(list)
@@ -98,6 +108,7 @@ class Score:
                     Counts(*row["letters"]),
                     Counts(*row["strict"]),
                     [AlignedWord(*word) for word in row["alignment"]],
+                    row.get("register_errors"),
                 )
                 for row in stored["utterances"]
             ]
@@ -111,6 +122,9 @@ class Scorer:
     U+200C, whether it was written or `normalize` put it in, may be a space or nothing on the other
     side. If any reference has alternations, the whole set is aligned at sclite's costs; otherwise
     it is aligned as jiwer does it.
+
+    `readings` gives the ways to read a word, each a key for one word or for several. Stretches with
+    a reading in common are no error in `register_wer`.
     """
 
     def __init__(
@@ -118,12 +132,14 @@ class Scorer:
         references: Sequence[Transcript],
         normalize: Callable[[str], str] = str,
         joiner: str = "",
+        readings: Readings | None = None,
     ) -> None:
         if not references:
             raise InputError("there is nothing to score; give at least one reference")
         self.references = references
         self._normalize = normalize
         self._joiner = joiner
+        self._readings = readings
         self._respace = Respacer(normalize, joiner)
         self._neutral: list[Wordings] = []
         self._strict: list[Wordings] = []
@@ -200,9 +216,16 @@ class Scorer:
                 count_letters(said, heard, self._joiner),
                 count_words(self._strict[index], plain_wording(text), sclite=self._sclite),
                 _Alignment(said, heard, self._joiner, self._sclite),
+                self._register_errors(said, heard, words.errors),
             )
         except InputError as error:
             raise _naming(reference, error) from None
+
+    def _register_errors(self, said: Wordings, heard: Wordings, errors: int) -> int | None:
+        if not self._readings:
+            return None
+        left = errors and count_errors(said, heard, self._readings, self._joiner, self._sclite)
+        return errors if left is None else min(errors, left)
 
 
 class _Alignment(UserList[AlignedWord]):

@@ -14,6 +14,7 @@ class Arc(NamedTuple):
     target: int
     key: str  # What is compared. An empty key says nothing.
     text: str  # What is shown.
+    must_match: bool = False  # A short cut, which cannot be substituted or left out.
 
 
 def joined(word: str, joiner: str) -> str:
@@ -62,7 +63,9 @@ def graph(wordings: Wordings, spell: Callable[[str], Sequence[Arc]]) -> list[Arc
             inner += sum(span) - 1
             at = 0
             for word, width in zip(option, span, strict=True):
-                arcs += [Arc(nodes[at + a], nodes[at + b], key, text) for a, b, key, text in word]
+                arcs += [
+                    Arc(nodes[at + a], nodes[at + b], key, text) for a, b, key, text, _ in word
+                ]
                 at += width
         entry = leave
     return sorted(arcs, key=lambda arc: arc.target)

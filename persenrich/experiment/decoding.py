@@ -17,7 +17,7 @@ from persenrich.experiment.results import Measurement
 from persenrich.experiment.spelling import folded_and_joined, half_space_habit, is_persian, joined
 from persenrich.experiment.stages import fingerprint, stores_value
 from persenrich.experiment.workspace import Workspace
-from persenrich.text import ZWNJ, normalize
+from persenrich.score import persian_scorer
 from persenrich.text.letters import fold_letters
 
 
@@ -40,7 +40,7 @@ class SpeechSet:
 
     @cached_property
     def scorer(self) -> Scorer:
-        return Scorer(self.references, normalize, ZWNJ)
+        return persian_scorer(self.references)
 
     @cached_property
     def key(self) -> str:

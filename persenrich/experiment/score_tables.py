@@ -10,13 +10,15 @@ Table = list[list[str]]
 def summary_table(scores: Mapping[str, Score]) -> Table:
     """Each system after the first is also tested against the first."""
     first = next(iter(scores.values()))
-    headings = ["system", "WER", "95% interval", "CER", "strict WER"]
+    headings = ["system", "WER", "95% interval", "any-register WER", "CER", "strict WER"]
     table = [[*headings, "substitutions", "deletions", "insertions", "words"]]
     table[0] += ["errors saved %", "p"] * (len(scores) > 1)
     for name, score in scores.items():
         ends = wer_interval(score)
         interval = "{:.2f}-{:.2f}".format(*ends) if ends else f"too few {unit_of(score)}s"
-        line = [name, f"{score.wer:.2f}", interval, f"{score.cer:.2f}", f"{score.strict_wer:.2f}"]
+        line = [name, f"{score.wer:.2f}", interval]
+        rates = score.register_wer, score.cer, score.strict_wer
+        line += ("" if rate is None else f"{rate:.2f}" for rate in rates)
         line += map(str, score.words)
         if score is not first:
             paired = compare(first, score)

@@ -56,8 +56,10 @@ PUBLIC = {
     ),
     "asr.score": (
         "read_references read_hypotheses match_by_id Scorer.score.wer.oracle_wer "
-        "Score.wer.cer.strict_wer.by_speaker.confusions wer_interval compare Comparison"
+        "Score.wer.cer.register_wer.strict_wer.by_speaker.confusions wer_interval compare "
+        "Comparison"
     ),
+    "persenrich.score": "persian_scorer",
 }
 
 

@@ -5,7 +5,7 @@ from asr.errors import InputError
 from asr.io.files import STANDARD_STREAM
 from asr.io.outputs import write_json
 from asr.io.rows import settings_named
-from asr.score import Score, Scorer
+from asr.score import Score
 from asr.score.pairing import matching_places
 from asr.score.transcripts import Layout, hypothesis_file, reference_file
 from persenrich.cli.configure import Job
@@ -14,7 +14,7 @@ from persenrich.experiment.corpus import as_sources
 from persenrich.experiment.names import short_names
 from persenrich.experiment.score_tables import confusion_table, speaker_table, summary_table
 from persenrich.experiment.terminal import print_table
-from persenrich.text import ZWNJ, normalize
+from persenrich.score import persian_scorer
 from persenrich.text.language import check_words
 
 
@@ -42,7 +42,7 @@ def run(job: Job[Config]) -> None:
             config.reference, layout._replace(column=config.reference_column, format=own_format)
         )
     check_words(config.reference, (each.text for each in references))
-    scorer = Scorer(references, normalize, ZWNJ)
+    scorer = persian_scorer(references)
     scores, oracles = {}, {}
     for name, path in short_names(as_sources(config.hypothesis)).items():
         hypotheses, column, lists, _ = hypothesis_file(path, layout, references)
@@ -80,5 +80,10 @@ def _is_one_file(first: str, second: str) -> bool:
 
 
 def _as_json(score: Score, oracle_wer: float | None) -> dict[str, object]:
-    rates = {"wer": score.wer, "cer": score.cer, "strict_wer": score.strict_wer}
+    rates = {
+        "wer": score.wer,
+        "register_wer": score.register_wer,
+        "cer": score.cer,
+        "strict_wer": score.strict_wer,
+    }
     return {**rates, "oracle_wer": oracle_wer, **score.words._asdict(), **score.to_json()}

@@ -34,6 +34,7 @@ class Row:
     wer_low: float | None = None
     wer_high: float | None = None
     cer: float | None = None
+    register_wer: float | None = None  # with written and spoken forms of a word as one
     strict_wer: float | None = None
     oracle_wer: float | None = None
     substitutions: int | None = None
@@ -100,7 +101,7 @@ def _score_cells(measured: Measurement, baseline: Measurement | None) -> dict[st
         return {}
     low, high = wer_interval(score) or (None, None)
     cells: dict[str, Any] = score.words._asdict()
-    cells["words"] = cells.pop("length")
+    cells["words"], cells["register_wer"] = cells.pop("length"), score.register_wer
     cells |= {"wer": score.wer, "wer_low": low, "wer_high": high}
     cells |= {"cer": score.cer, "strict_wer": score.strict_wer, "oracle_wer": measured.oracle_wer}
     if baseline and baseline.score:

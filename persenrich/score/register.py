@@ -1,0 +1,292 @@
+"""What a word would be in the written register: خونه‌تونو is خانه‌تان را 'your house', as an object.
+
+Only forms of one word count, so no synonym does, and a verb keeps its tense, person and negation.
+A spoken form may have several readings: خونه is خانه 'house', and also خون است 'it is blood'.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache, lru_cache
+from itertools import product
+
+from asr.score import Scorer, Transcript
+from asr.score.readings import Reading
+from persenrich.enrich.tables import read_tables
+from persenrich.text import ZWNJ, lexicon, normalize
+from persenrich.text.letters import ALPHABET
+from persenrich.text.nouns import SPOKEN_CLITICS, WRITTEN_CLITICS
+from persenrich.text.person import Person
+from persenrich.text.verbs import EXISTS, OFTEN_BARE, VerbForm, analyze_verb
+
+# The table of spoken words also has synonyms. A pair in it is one word if these changes make it.
+_SOUND_CHANGES = [
+    (re.compile(written), spoken)
+    for written, spoken in (
+        ("^آن", "اون"),  # آنجا، اونجا
+        ("ا(?=[نم])", "و"),  # همان، همون
+        ("(?<=.)[اهع](?=.)", ""),  # دهان، دهن؛ چهار، چار؛ یعنی، ینی
+        ("(?<=^[آشکجت])(ت?و?چ?)(?=[شکگ])", r"\1ی"),  # شش، شیش؛ کوچک، کوچیک
+        ("(?<=گ)ر$", "ه"),  # اگر، اگه
+        ("ت(?=صد)", ""),  # هفتصد، هفصد
+        ("^این(?=قد)", "ان"),  # این‌قدر، انقدر
+    )
+]
+# Such a form takes no endings: دوست، دوس؛ چقدر، چقد؛ توی، تو؛ مثلا، مثلن؛ اصلا، اصن
+_FINAL_CHANGE = re.compile("(?:(?<=س)ت|(?<=ن)د|(?<=د)ر|(?<=ث)ل|(?<=ا)ه|(?<=[او])ی|(?<=ص)لا|ا)$")
+_IRREGULAR = {
+    "یه": ["یک"],
+    "رو": ["را"],
+    "رم": ["را هم"],
+    "مرا": ["من را"],
+    "اون": ["او"],
+    "چی": ["چه"],
+    "چیه": ["چیست"],
+    "کیه": ["کیست"],
+    "آره": ["آری"],
+    "خب": ["خوب"],
+    "گشنه": ["گرسنه"],
+    "کسایی": ["کسانی"],
+    "نیس": ["نیست"],
+    "هس": ["هست"],
+    "آخه": ["آخر"],
+    "فک": ["فکر"],
+    "صب": ["صبح"],
+    "یکم": ["یک کم"],
+    "چیکار": ["چه کار"],
+}
+_PRONOUNS = (["من"], ["تو"], ["او", "آن"], ["ما"], ["شما"], [f"آن{ZWNJ}ها", "ایشان"])
+_PREPOSITIONS = {"به": "به", "از": "از", "باها": "با", "برا": "برای"}  # بهش، ازم، باهات، براشون
+_OWNERS = {
+    clitic: Person(at) for row in (WRITTEN_CLITICS, SPOKEN_CLITICS) for at, clitic in enumerate(row)
+}
+_COPULAS = {"م": 0, "ی": 1, "یم": 3, "ید": 4, "ین": 4, "ند": 5, "ن": 5}
+_ANY_OWNER, _ANY_COPULA = "|".join(_OWNERS), "|".join(_COPULAS)
+
+_PERSIAN = re.compile(f"[{ALPHABET}{ZWNJ}]{{2,30}}")
+_ENDINGS = re.compile(
+    f"{ZWNJ}?(?:تر(?:ین)?)?{ZWNJ}?(?:ها|ا)?(?:ا?ی?ی)?(?:ا?(?:{_ANY_OWNER}))?(?:ه|هه)?"
+)
+_RAISED = re.compile("و(?=[نم][^و]*$)")
+_PLURAL = re.compile(f"(..+?)({ZWNJ}?ها|(?<![اه{ZWNJ}])ا)(?:(یی?)|ی?{ZWNJ}?({_ANY_OWNER}))?")
+_RIVAL_STEMS = {"یوفت": "یفت", "وایمی": "وامی", "میامد": "میومد", "میاورد": "میآورد"}
+_RIVAL_STEM = re.compile("|".join(_RIVAL_STEMS))
+_PERFECT = re.compile(f"(.+ه){ZWNJ}?ا?({_ANY_COPULA})")
+_FUSED = [
+    (re.compile(f"(..+?){ending}"), words)
+    for ending, words in (
+        (f"(?:(?<![ا{ZWNJ}])و|{ZWNJ}?ر[وا])", ["را"]),  # کتابو، اینارو
+        (f"(?:{ZWNJ}?|(?<=ه){ZWNJ}ا)م", ["هم"]),  # منم، دیگه‌م
+        (f"(?<![ا{ZWNJ}])ه", ["است", "هست"]),  # خوبه
+        (f"(?:{ZWNJ}?ست|(?<=[اوه]){ZWNJ}?س|(?<=ه){ZWNJ}اس)", ["است", "هست"]),  # کجاس، خسته‌س
+    )
+]
+
+
+def persian_scorer(references: Sequence[Transcript]) -> Scorer:
+    """The scorer of the commands: neutral to spelling, and with a `register_wer`."""
+    return Scorer(references, normalize, ZWNJ, written_readings)
+
+
+@lru_cache(maxsize=500_000)
+def written_readings(word: str) -> frozenset[Reading]:
+    """Keys that two normalised words, or runs of words, share if they differ in register alone."""
+    if not _PERSIAN.fullmatch(word):
+        return frozenset([(word.replace(ZWNJ, ""),)])
+    found: set[Reading] = {(key,) for key in _keys(word)}
+    for phrase in _phrases().get(word.replace(ZWNJ, ""), ()):
+        found.update(product(*map(_keys, phrase.split())))
+    found.update(_fused(word))
+    first, _, second = word.partition(ZWNJ)
+    if word.startswith(("ازین", "ازون")):  # ازونجا 'from there'
+        found.update(("از", *rest) for rest in written_readings("ا" + word[2:]))
+    elif _is_listed(second) and not (_ENDINGS.fullmatch(second) or verb_forms(word)):
+        # آن‌طور is also written اون طور.
+        found.update((*start, key) for start in written_readings(first) for key in _keys(second))
+    return frozenset(found)
+
+
+@lru_cache(maxsize=500_000)
+def _keys(word: str) -> frozenset[str]:
+    """Its readings as one written word."""
+    keys = set(_verb_keys(word))
+    for spelling in (word, *_with_written_stem(word)):
+        keys.add(spelling.replace(ZWNJ, ""))
+        if not _is_listed(spelling) and not verb_forms(spelling):
+            keys.update(_noun_keys(spelling))
+    return frozenset(keys)
+
+
+def _is_listed(word: str) -> bool:
+    return word.replace(ZWNJ, "") in lexicon.spellings()
+
+
+def _is_common(word: str) -> bool:
+    """The list also has words that its corpus never showed, some of them spoken forms."""
+    spelling = lexicon.spellings().get(word.replace(ZWNJ, ""))
+    return spelling is not None and lexicon.words()[spelling].frequency > 0
+
+
+@lru_cache(maxsize=500_000)
+def verb_forms(word: str) -> tuple[VerbForm, ...]:
+    """The readings as a verb that are safe to go by."""
+    if "ون" in word and _is_common(word):  # روند is 'process' far more often than 'drove'.
+        return tuple(f for f in analyze_verb(word) if _is_safe(f) and not f.colloquial)
+    usual = _RIVAL_STEM.sub(lambda stem: _RIVAL_STEMS[stem[0]], word)
+    forms = list(filter(_is_safe, analyze_verb(word) or analyze_verb(usual)))
+    # One register's stem may take the other's ending: اومدند، می‌آمدن
+    if usual.endswith(("ند", "ن")) and not (forms or _is_listed(word)):
+        other = usual[:-1] if usual[-1] == "د" else usual + "د"
+        forms += [f for f in analyze_verb(other) if f.person is Person.PL3 and _is_safe(f)]
+    # Speech gives these the prefix that writing leaves off: بشه is شود.
+    prefixed = (f for f in forms if f.colloquial and f.tense == "subjunctive")
+    forms += [f._replace(tense="bare") for f in prefixed if f.verb.lemma in ("شد", "کرد")]
+    if match := _PERFECT.fullmatch(word):  # اومده‌ن 'they have come'
+        participles = (f for f in verb_forms(match[1]) if _is_participle(f))
+        forms += [form._replace(person=Person(_COPULAS[match[2]])) for form in participles]
+    return tuple(forms)
+
+
+def _is_safe(form: VerbForm) -> bool:
+    verb = form.verb
+    if form.tense.endswith("imperative") and form.colloquial and not verb.spoken_present:
+        return False  # بروی is no برو.
+    if form.tense.startswith("bare"):  # خونه is no خواند, and بره no برد.
+        return verb.past in OFTEN_BARE or (verb.everyday and bool(verb.preverb))
+    if form.tense in ("perfect", "imperfect_perfect") and form.colloquial:
+        return form.person is Person.SG3  # In the others, speech spells it as the past.
+    return verb.everyday or form.tense in ("present", "imperfect")
+
+
+def _is_participle(form: VerbForm) -> bool:
+    return form.tense in ("perfect", "imperfect_perfect") and form.person is Person.SG3
+
+
+def _verb_key(form: VerbForm) -> str:
+    lemma = "هست" if form.verb == EXISTS else form.verb.lemma.replace("ورداشت", "برداشت")
+    return f"{lemma} {form.tense} {form.person.name} {form.negated}"
+
+
+def _verb_keys(word: str) -> Iterator[str]:
+    yield from map(_verb_key, verb_forms(word))
+    for clitic, owner in _OWNERS.items():  # بذارنش 'that they put it'
+        if owner is not Person.SG1 and word.endswith(clitic) and not _is_listed(word):
+            hosts = verb_forms(word.removesuffix(clitic)) if len(word) > len(clitic) + 2 else ()
+            yield from (f"{_verb_key(form)}+{owner.name}" for form in hosts)
+
+
+def _noun_keys(word: str) -> Iterator[str]:
+    """کتاباشون and کتاب‌هایشان 'their books' are both کتاب+ها+PL3."""
+    if (match := _PLURAL.fullmatch(word)) and not _is_listed(match[1] + match[2]):
+        stem, _, ending, clitic = match.groups()
+        yield f"{stem.replace(ZWNJ, '')}+ها+{_OWNERS[clitic].name if clitic else ending or ''}"
+    for clitic, owner in _OWNERS.items():
+        host = word.removesuffix(clitic)
+        # دوستان is a plural, and has no تان.
+        if host != word and len(host) > 1 and not (owner.is_plural and _is_listed(word[:-2])):
+            for stem in _owned_stems(host):
+                yield f"{stem.replace(ZWNJ, '')}+{owner.name}"
+
+
+def _owned_stems(host: str) -> Iterator[str]:
+    if host.endswith((f"ه{ZWNJ}ا", f"ی{ZWNJ}ا")):  # خانه‌اش
+        yield host[:-2]
+        return
+    yield host
+    if host.endswith(("ای", "وی")) and _is_listed(host[:-1]):  # صدایش، صداش
+        yield host[:-1]
+    # دوچرخش is دوچرخه‌اش, and کلاش is کلاهش; but نامش is no نامه‌اش.
+    if len(host) > 2 and _is_listed(host + "ه") and not lexicon.has_tag(host, "N"):
+        yield host + "ه"
+
+
+def _with_written_stem(word: str) -> Iterator[str]:
+    """خیابونای -> خیابانای. A listed word has no endings: خونی is 'bloody'."""
+    yield from _written_stems(word)
+    if _is_listed(word):
+        return
+    for at in range(3, len(word)):
+        if _ENDINGS.fullmatch(ending := word[at:]):
+            yield from (stem + ending for stem in _written_stems(word[:at]))
+            if ending in _OWNERS:  # خونش
+                yield from (f"{stem}{ZWNJ}{ending}" for stem in _written_stems(word[:at] + "ه"))
+
+
+def _written_stems(stem: str) -> Iterator[str]:
+    letters = stem.replace(ZWNJ, "")
+    yield from _same_words()[0].get(letters, ())
+    if (lowered := _RAISED.sub("ا", stem)) != stem:
+        # سازمون is ساز 'instrument' with مون, and no سازمان.
+        is_owned = letters[-3:] in _OWNERS and _is_listed(letters[:-3])
+        is_new = "ون" in stem and len(letters) > 3 and not (_is_listed(stem) or is_owned)
+        if lowered in _raised_stems() or (is_new and _is_listed(lowered)):
+            yield lowered
+
+
+def _fused(word: str) -> Iterator[Reading]:
+    """Its readings as a host and the words that lean on it."""
+    if any(map(_is_participle, verb_forms(word))):  # Speech says شده for شده است.
+        yield from ((key, "است") for key in _keys(word))
+    is_whole = _is_common(word) or verb_forms(word)
+    for pattern, clitics in _FUSED:
+        if match := pattern.fullmatch(word):
+            host = match[1]
+            # بده may be بد است 'it is bad', but نامه is no نام است, and رفتم no رفت هم.
+            is_predicate = word == f"{host}ه" and _is_adjective(host) and not verb_forms(host)
+            if not is_whole or is_predicate:
+                hosts: list[Reading] = [(key,) for key in _keys(host)]
+                if "هم" in clitics:
+                    hosts += [reading for reading in _fused(host) if reading[-1] == "را"]
+                yield from ((*each, clitic) for each in hosts for clitic in clitics)
+    for ending, person in _COPULAS.items():  # خوبین 'you are well'
+        host = word.removesuffix(ending).removesuffix(f"{ZWNJ}ا").rstrip(ZWNJ)
+        if word.endswith(ending) and not is_whole:
+            copula = _verb_key(VerbForm(EXISTS, "bare", Person(person)))
+            yield from ((key, copula) for key in _keys(host) if _is_adjective(key))
+
+
+def _is_adjective(key: str) -> bool:
+    return (
+        key.removesuffix("تر") in lexicon.gradable()
+        or key in read_tables().word_lists["personal_states"]
+    )
+
+
+@cache
+def _raised_stems() -> frozenset[str]:
+    return read_tables().word_lists["raised_stems"]
+
+
+@cache
+def _same_words() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+    """The written words of each spoken one in the table: those that take endings, and the rest."""
+    stems: dict[str, list[str]] = {}
+    clipped: dict[str, list[str]] = {}
+    for entry, choice in read_tables().spoken_words.items():
+        written = entry.partition("/")[0]
+        if " " in written:
+            continue
+        forms = {written.replace(ZWNJ, "")}
+        for pattern, spoken in _SOUND_CHANGES:
+            forms |= {
+                form[: at.start()] + at.expand(spoken) + form[at.end() :]
+                for form in forms
+                for at in pattern.finditer(form)
+            }
+        short = {_FINAL_CHANGE.sub("ن" * form.endswith("ا"), form) for form in forms}
+        for option, _ in choice.options:
+            if option != written and (letters := option.replace(ZWNJ, "")) in forms | short:
+                (stems if letters in forms else clipped).setdefault(letters, []).append(written)
+    return stems, clipped
+
+
+@cache
+def _phrases() -> dict[str, list[str]]:
+    """Whole spoken words, each with what is written for it."""
+    phrases = {spoken: list(written) for spoken, written in _same_words()[1].items()}
+    for spoken, written in _IRREGULAR.items():
+        phrases.setdefault(spoken, []).extend(written)
+    for (host, preposition), (clitic, owner) in product(_PREPOSITIONS.items(), _OWNERS.items()):
+        phrases[host + clitic] = [f"{preposition} {pronoun}" for pronoun in _PRONOUNS[owner]]
+        if host == "برا":
+            phrases[host + clitic].append(preposition + WRITTEN_CLITICS[owner])
+    return phrases
