@@ -33,22 +33,25 @@ def ordinal(words: str) -> str:
     return words + (f"{ZWNJ}ام" if words.endswith("ی") else "م")
 
 
+# Spoken forms are parts of numbers too, though they keep their spelling for the recogniser's sake.
+SPOKEN_VALUES = {
+    **{"چار": 4, "شیش": 6, "چارده": 14, "پونزده": 15, "شونزده": 16, "هیفده": 17, "هیجده": 18},
+    **{"هیژده": 18, "پنجا": 50, "چارصد": 400, "پونصد": 500, "شیشصد": 600, "هفصد": 700, "هشصد": 800},
+}
 _VALUES: dict[str, int] = {
     **{cardinal(n): n for n in (*range(20), *range(20, 100, 10), *range(100, 1000, 100))},
     **SCALES,
     "یکصد": 100,
-    # Spoken forms are parts of numbers too, though they keep their spelling.
-    **{"چار": 4, "شیش": 6, "پونزده": 15, "شونزده": 16, "پنجا": 50, "چارصد": 400},
-    **{"پونصد": 500, "شیشصد": 600, "هفصد": 700, "هشصد": 800},
+    **SPOKEN_VALUES,
 }
 _RIVALS = {
-    **{"هیفده": "هفده", "هیجده": "هجده", "هژده": "هجده", "ملیارد": "میلیارد"},
+    **{"هژده": "هجده", "ملیارد": "میلیارد"},
     **{"دوصد": "دویست", "سهصد": "سیصد", "پنجصد": "پانصد"},
 }
 # What each word makes with a صد after it.
 _TIMES_HUNDRED = {
     **{_SMALL[n]: _HUNDREDS[n] for n in range(2, 10)},
-    **{"یک": "یکصد", "سی": "سیصد", "پان": "پانصد"},
+    **{"یک": "یکصد", "سی": "سیصد", "پان": "پانصد", "پون": "پونصد", "شیش": "شیشصد", "چار": "چارصد"},
 }
 # The number after these names something, so صد begins another: ساعت هفت صد نفر آمدند.
 _LABELS = frozenset("ساعت کلاس منطقه".split())
@@ -115,7 +118,7 @@ def _segment(letters: str) -> tuple[str, ...]:
             return first, "و"
         is_sum = rest[0] == "و"
         if after := _segment(rest[is_sum:]):
-            value, next_value = _VALUES[first], _value(after[0])
+            value, next_value = _VALUES[first], value_of(after[0])
             if is_sum and _can_add(value, next_value):
                 return first, "و", *after
             is_fraction = after[0] not in _VALUES and value < 10 and value < next_value
@@ -124,7 +127,7 @@ def _segment(letters: str) -> tuple[str, ...]:
     return ()
 
 
-def _value(word: str) -> int:
+def value_of(word: str) -> int:
     """Of a cardinal or an ordinal; 0 for any other word."""
     if word in _VALUES:
         return _VALUES[word]
@@ -145,8 +148,8 @@ def _part_words(words: list[str]) -> list[str]:
             following = words[at + 1] if at + 1 < len(words) else ""
             # Away from other numbers, سیو is 'save', بیستو 'the twenty' and ملیون 'nationalists'.
             if (
-                (parts[0] == "و" and not _can_add(previous, _value(parts[1])))
-                or (parts[-1] == "و" and not _begins_addend(following, _value(parts[-2])))
+                (parts[0] == "و" and not _can_add(previous, value_of(parts[1])))
+                or (parts[-1] == "و" and not _begins_addend(following, value_of(parts[-2])))
                 or (word == "ملیون" and not previous and parted[-1:] != ["نیم"])
             ):
                 parts = ()
@@ -155,7 +158,7 @@ def _part_words(words: list[str]) -> list[str]:
 
 
 def _begins_addend(word: str, value: int) -> bool:
-    return _can_add(value, _value((_parts(word) or (word,))[0]))
+    return _can_add(value, value_of((_parts(word) or (word,))[0]))
 
 
 def _join_parts(words: list[str]) -> list[str]:
@@ -197,7 +200,7 @@ def _multiplies_hundred(before: list[str], after: list[str]) -> bool:
     third, second, unit = ["", "", *before[-3:]][-3:]
     if second == "و" and 20 <= _VALUES.get(third, 0) < 100 and unit != "سی":
         return False  # بیست و یک صد تومانی: twenty-one notes
-    goes_on = after[:1] == ["و"] and len(after) > 1 and _can_add(100, _value(after[1]))
+    goes_on = after[:1] == ["و"] and len(after) > 1 and _can_add(100, value_of(after[1]))
     if goes_on or (after and after[0] in SCALES) or (second == "و" and third in SCALES):
         return True
     if second in _LABELS or (second == "هر" and unit in ("دو", "سه", "چهار")):
