@@ -6,7 +6,14 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from persenrich.enrich.tables import RATES, WORD_LISTS, table_cache
-from persenrich.enrich.words import Word, is_modal, is_person, is_subjunctive, words_of
+from persenrich.enrich.words import (
+    Word,
+    is_modal,
+    is_person,
+    is_subjunctive,
+    read_as_spoken,
+    words_of,
+)
 from persenrich.syntax import Tree
 from persenrich.text.person import Person
 from persenrich.text.verbs import VerbForm
@@ -134,7 +141,9 @@ class Sentence:
         self.relations = tree.universal_relations()
         self.is_argument = [relation == "obl:arg" for relation in tree.relations]
         self.is_asked = tree.forms[-1] in ("؟", "?")
-        least = 100 * RATES["confidence_in_speech" if self.is_spoken() else "confidence"]
+        if is_spoken := self.is_spoken():
+            self.words = list(map(read_as_spoken, self.words))
+        least = 100 * RATES["confidence_in_speech" if is_spoken else "confidence"]
         self.is_sure = [percent >= least for percent in tree.confidence] or [True] * len(tree)
         # The last verb of each clause, by the clause's head; a copula's head is its predicate.
         self.verb_of: dict[int, int] = {}

@@ -26,8 +26,9 @@ from persenrich.text.verbs import EXISTS, VerbForm, analyze_verb, conjugate, con
 
 _NOMINAL = frozenset(("NOUN", "ADJ", "PRON"))
 _CLITIC = "CLITIC"
-_BY_CONTEXT = ("در", "یک", "درمیان", "دیگر")
+_BY_CONTEXT = ("در", "یک", "درمیان", "دیگر", "آنکه", "آن که", "اما", "همچنین")
 _MOST_READINGS = 16
+_LONGEST_CHAT = 9  # A longer clause is too formal for the definite ه.
 _DEFINITE_ROLES = ("subject", "marked_object")
 _REFLEXIVES = ("خود", "خویش")
 # Only these words look at the word before them.
@@ -74,9 +75,24 @@ def _free_forms(word: Word) -> Choice[str] | None:
 
 def _needs_right_tag(word: Word) -> bool:
     """روی is 'on', but also 'zinc'; and دختران hides the Ezafe that دخترای must show."""
-    if word.upos == "NOUN" and word.text.endswith(("ان", "افراد")):
-        return any(text.endswith(("ا", "ای")) for text, _ in spoken_forms(word).options)
-    return word.text not in ("در", "بسیار") and f"{word.text}/{word.upos}" in SPOKEN_WORDS
+    is_listed = word.text not in ("در", "بسیار") and f"{word.text}/{word.upos}" in SPOKEN_WORDS
+    return is_listed or _would_show_ezafe(word)
+
+
+@table_cache
+def _would_show_ezafe(word: Word) -> bool:
+    if word.upos != "NOUN" or word.text.endswith(("ا", "ای")):
+        return False
+    return any(text.endswith(("ا", "ای")) for text, _ in spoken_forms(word).options)
+
+
+def _is_ezafe_unsure(words: list[Word], at: int) -> bool:
+    """Between two nouns only the sense tells: خداوند موسی را فرستاد 'God sent Moses'."""
+    following = words[at + 1].upos if at + 1 < len(words) else ""
+    if not words[at].ezafe:
+        return following in ("NOUN", "PROPN", "PRON", "ADJ")
+    is_governed = at and (words[at - 1].ezafe or words[at - 1].upos == "ADP")
+    return following not in ("ADJ", "PRON") and not is_governed
 
 
 def _is_also_nominal(verb: str) -> bool:
@@ -89,6 +105,8 @@ def _stays_written(words: list[Word], at: int, clause: Clause) -> bool:
     if not word.verb:
         if word in clause.doubted and _needs_right_tag(word):
             return True
+        if _would_show_ezafe(word):
+            return _is_ezafe_unsure(words, at)
         return word.text in _BY_CONTEXT and is_fixed(words, at, clause)
     is_doubted = not clause.is_link_sure if word is clause.verb else word in clause.doubted
     return is_doubted and word.verb.verb is not EXISTS
@@ -99,21 +117,31 @@ def _count(
 ) -> None:
     """سه تا بچه 'three children'; but not for a measure (ده رقمی) or a label (ماده پنج قانون)."""
     number, noun = words[at - 1 : at + 1]
-    parts = analyze_nominal(noun.text)
     if (
         number.ezafe
         or not clause.doubted.isdisjoint((number, noun))
         or number.upos not in ("NUM", "DET")
     ):
         return
-    is_measure = not WORD_LISTS["units"].isdisjoint((noun.text, noun.text[:-1], parts.stem))
-    if is_measure or parts.plural or parts.ending or noun.text[-1] not in ALPHABET:
+    if not _is_counted(noun.text):
         return
     if at > 1 and (words[at - 2].ezafe or words[at - 2].text in ("تا", *WORD_LISTS["numbered"])):
         return
     if len(said) > 1 and " " not in said[-2] and random.random() < RATES["classifier"]:
         said[-2] = with_classifier(said[-2]).draw(random)
         rules.add("classifier")
+
+
+@table_cache
+def _is_counted(noun: str) -> bool:
+    """A plain noun, and no measure or adjective made from one: دو خوابه 'two-bedroom'."""
+    if noun in _definite_hosts():
+        return noun not in WORD_LISTS["units"]
+    is_derived = noun[-1] in "هی" and len(noun) > 3 and lexicon.has_tag(noun[:-1], "N")
+    is_measure = noun in WORD_LISTS["months"] or not WORD_LISTS["units"].isdisjoint(
+        (noun, noun[:-1])
+    )
+    return lexicon.has_tag(noun, "N") and not (is_derived or is_measure)
 
 
 @table_cache
@@ -135,9 +163,9 @@ def _point_at(
     if noun in clause.doubted or (following.verb and following.verb.verb is EXISTS):
         return
     if at and words[at - 1].text in ("این", "آن", "همین", "همان"):
-        rate = RATES["definite"]
+        rate = RATES["definite"] * (len(words) <= _LONGEST_CHAT)
     elif any(block.words[0] is noun and block.role in _DEFINITE_ROLES for block in clause.before):
-        rate = RATES["bare_definite"] * (not clause.doubted)
+        rate = RATES["bare_definite"] * (not clause.doubted and len(words) <= _LONGEST_CHAT)
     else:
         return
     if random.random() < rate:
@@ -194,6 +222,11 @@ def spoken_forms(word: Word) -> Choice[str]:
     if word.verb:
         if listed := SPOKEN_WORDS.get(f"{word.text}/VERB"):
             return listed
+        if (
+            word.verb.verb.present.endswith("ای")
+            and word.verb.verb.lemma in WORD_LISTS["bookish_verbs"]
+        ):
+            return Choice([(word.text, 1)])  # No one says می‌پیمایه.
         return spoken_verb(word.verb) if word.text not in ("است", "ست") else Choice([("هست", 1)])
     if word.upos == "PROPN":
         return Choice([(word.text, 1)])
@@ -267,7 +300,9 @@ def _lean(
     if text == "آیا":
         return "spoken_word"  # Speech asks by intonation alone.
     if text in _REFLEXIVES and word.upos != "PROPN" and not word.ezafe:
-        if (subject := reflexive_person(words, at)) is None or _keeps_self(words, at):
+        if (subject := reflexive_person(words, at, clause)) is None or _keeps_self(
+            words, at, clause
+        ):
             return None
         owned = previous if previous and previous.ezafe and _may_host(words, at, clause) else None
         may_fuse = random.random() < RATES["reflexive_clitic"]
@@ -304,13 +339,19 @@ def _lean(
     return None
 
 
-def _keeps_self(words: list[Word], at: int) -> bool:
+def _keeps_self(words: list[Word], at: int, clause: Clause) -> bool:
     """خود به خود 'by itself', به خودیِ خود 'in itself', and خودِ علی 'Ali himself'."""
     near = [word.text for word in words[max(at - 2, 0) : at + 3]]
     if (near.count("خود") > 1 and "به" in near) or "خودی" in near:
         return True
+    if words[at] in clause.doubted and at + 1 < len(words) and words[at + 1].upos == "NOUN":
+        return True  # It may have an Ezafe: مانندِ خودِ کتاب
     is_free = not at or not (words[at - 1].ezafe or words[at - 1].upos == "ADP")
-    return is_free and at + 1 < len(words) and words[at + 1].upos in ("PROPN", "DET")
+    if not is_free or at + 1 == len(words):
+        return False
+    after = words[at + 1]
+    is_compound = after.upos in ("NOUN", "ADJ") and "خود" + after.text in lexicon.spellings()
+    return is_compound or after.upos in ("PROPN", "DET")
 
 
 def _may_host(words: list[Word], at: int, clause: Clause) -> bool:
@@ -330,18 +371,33 @@ def _may_host(words: list[Word], at: int, clause: Clause) -> bool:
         return False
     if following and words[at + 1].upos == "PROPN" and host.upos != "ADP":
         return False  # نامِ من، علی
-    if following and words[at].text not in _REFLEXIVES and words[at + 1] not in clause.predicate:
-        after = words[at + 1]
-        if after.upos == "ADJ" or (
-            words[at].text in ("ما", "شما") and after.upos == "NOUN" and is_person(after)
-        ):
-            return False  # ما ایرانیان 'we Iranians'
+    if following and _leans_forward(words[at], words[at + 1], clause):
+        return False
     start = at - 1
     while start and words[start - 1].ezafe and words[start - 1].upos != "ADP":
         start -= 1
     # No object begins with a preposition: با جملاتِ مهرآمیز او را is two phrases.
     opener = host if host.upos == "ADP" or not start else words[start - 1]
-    return following != "را" or opener.upos != "ADP" or opener.text == "را"
+    is_governed = opener.upos == "ADP" and opener.text != "را"
+    if words[at].text in _REFLEXIVES and following and words[at + 1].upos == "NOUN":
+        return is_governed  # دویدن خود ورزش است 'running is itself a sport'
+    if following == "را" and words[at].text == "آن" and start == len(clause.opener):
+        return False  # The host may be the subject: باد آن را برد 'the wind took it'.
+    return following != "را" or not is_governed
+
+
+def _leans_forward(pronoun: Word, after: Word, clause: Clause) -> bool:
+    """ما ایرانیان 'we Iranians'; بهتر از آن است که 'it is better than that...'."""
+    if pronoun.text in _REFLEXIVES:
+        return False
+    if pronoun.text == "آن" and after.upos == "NOUN":
+        return after not in clause.predicate  # به آن نام 'by that name'
+    if pronoun.text == "آن" and after.verb:
+        return after.verb.verb.past in ("بود", "شد")
+    is_group = after.text.endswith(("ان", "ها")) or is_person(after)
+    if pronoun.text in ("ما", "شما") and after.upos in ("NOUN", "ADJ") and is_group:
+        return True
+    return after.upos == "ADJ" and after not in clause.predicate
 
 
 def _stands_alone(word: Word, said: list[str]) -> bool:
@@ -379,13 +435,13 @@ def _fuse_copula(copula: Word, host: Word, said: list[str], random: Random) -> b
         or host.verb
         or host.upos in ("ADP", "CCONJ", "SCONJ")
         or host.text.rpartition(" ")[2] in ("هم", "نیز", "نه")
-        or (host.upos == "PROPN" and person is not Person.SG3)
+        or (host.upos in ("PROPN", "PRON") and person is not Person.SG3)
     ):
         return False
     if person is Person.SG3:
         rate = RATES["copula_clitic"] if copula.text != "هست" else 0
     else:
-        rate = RATES["personal_copula_clitic"] * (host.upos != "NOUN")
+        rate = RATES["personal_copula_clitic"] * (host.upos != "NOUN" and host.text[-1] != "ی")
     if random.random() >= rate:
         return False
     _fuse(said, lambda text: with_copula(text, person), random)

@@ -11,6 +11,7 @@ from persenrich.text.nouns import analyze_nominal
 
 _INDEFINITE_ROLES = ("object", "complement", "adjunct")
 _PASSIVE_PARTICIPLE = re.compile("م..و.")  # محسوب، مربوط
+_SHORT = 10  # A longer utterance is a speech, which no one ends with عزیزم.
 _ONE = make_word("یک", "NUM")
 
 
@@ -64,31 +65,45 @@ def _add_adverb(clause: Clause, is_personal: bool, random: Random, rules: set[st
 
 
 def frame_utterance(
-    said: list[str], clauses: list[Clause], random: Random, rules: set[str]
-) -> list[str]:
-    """رفتم -> خب رفتم دیگه 'well, I went, you know', perhaps with a turn before or after it."""
+    said: list[str], clauses: list[Clause], is_sound: bool, random: Random, rules: set[str]
+) -> None:
+    """رفتم -> خب رفتم دیگه 'well, I went, you know'."""
     if not (clauses[0].verb and said):
-        return [" ".join(said)]  # A heading or a fragment.
+        return  # A heading or a fragment.
     if random.random() < RATES["opener"] and not clauses[0].opener and said[0] not in _framing():
-        _open(said, clauses, random, rules)
-    if random.random() < RATES["closer"] and said[-1] not in _framing():
-        said.append(PHRASES[f"{_act(clauses)}_closer"].draw(random))
-        rules.add("discourse_word")
-    turns = [" ".join(said)]
+        _open(said, clauses, is_sound, random, rules)
+    if random.random() < RATES["closer"] and len(said) <= _SHORT and said[-1] not in _framing():
+        closer, form = PHRASES[f"{_act(clauses)}_closer"].draw(random), clauses[-1].known_form
+        if closer not in WORD_LISTS["vocatives"] or (form and not form.person.is_third):
+            said.append(closer)
+            rules.add("discourse_word")
+
+
+def add_turns(turns: list[str], last: list[Clause], random: Random, rules: set[str]) -> None:
+    """A call before a sentence's utterances, and a reply to the last one."""
+    if not last[0].verb:
+        return
     if random.random() < RATES["lead_in"]:
         turns.insert(0, PHRASES["lead_in"].draw(random))
         rules.add("reply")
     if random.random() < RATES["reply"]:
-        turns.append(PHRASES[f"{_act(clauses)}_reply"].draw(random))
+        turns.append(PHRASES[f"{_act(last)}_reply"].draw(random))
         rules.add("reply")
-    return turns
 
 
-def _open(said: list[str], clauses: list[Clause], random: Random, rules: set[str]) -> None:
+def _open(
+    said: list[str], clauses: list[Clause], is_sound: bool, random: Random, rules: set[str]
+) -> None:
     act, form = _act(clauses), clauses[0].known_form
     if not form or (act != "question" and clauses[1:] and act != _act(clauses[:1])):
         return
     opener = PHRASES[f"{act}_opener"].draw(random)
+    if opener in said:
+        return
+    if opener.partition(" ")[0] in WORD_LISTS["binding_openers"]:
+        is_wish = act == "command" and form.person.ordinal != 2
+        if not is_sound or is_wish or clauses[0].words()[0].upos == "ADV":
+            return
     # بیا بشین 'come and sit' is one command to one person.
     if opener not in ("بیا", "برو") or (form.tense.endswith("imperative") and not form.negated):
         said.insert(0, opener)
@@ -138,6 +153,8 @@ def _takes_one(words: tuple[Word, ...], random: Random) -> bool:
     first, last = analyze_nominal(words[0].text), words[-1]
     if first.plural or first.stem.endswith(("ات", "ان")) or first.stem in WORD_LISTS["uncounted"]:
         return False
+    if first.stem in WORD_LISTS["relational_nouns"]:
+        return False  # در حالی که 'while'
     if last.ezafe or any(word.upos != "ADJ" for word in words[1:]):
         return False
     parts = analyze_nominal(last.text)

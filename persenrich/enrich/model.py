@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
-from itertools import compress
+from itertools import chain, compress
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from asr.lm import NgramModel, TextShard, count_distinct, encode_alternatives, e
 from asr.lm.budget import DEFAULT_MEMORY
 from asr.lm.table import Flags
 from asr.parallel import Executor
+from persenrich.enrich.dialogue import favour_short, stock_turns
 from persenrich.enrich.recipes import Recipe, SpeechRecipe, Variant
 from persenrich.enrich.stems import stem_of
 from persenrich.enrich.word_forms import spoken_word_forms
@@ -46,7 +47,11 @@ def estimate_recipe(
     The keywords are those of `asr.lm.estimate`.
     """
     forms, classes, stem = None, False, None
+    turns: list[TextShard] = []
     if isinstance(recipe, SpeechRecipe):
+        if recipe.discourse and recipe.colloquial and recipe.spoken_share:
+            sentences = sum(shard.sentences for shard in read_shards())
+            turns = stock_turns(sentences, recipe.tables)
         classes, stem = recipe.classes, stem_of if recipe.stems else None
         if recipe.size_limit:
             originals = map(_originals, read_shards())
@@ -59,9 +64,16 @@ def estimate_recipe(
             forms = spoken_word_forms(
                 counts, recipe.word_form_share, min(room, _MAX_WORD_FORMS), recipe.tables
             )
+
+    def read_all() -> Iterable[TextShard]:
+        return chain(read_shards(), turns)
+
+    def read_dialogue() -> Iterable[TextShard]:
+        return chain(map(favour_short, map(_spoken, read_shards())), turns)
+
     is_final = not (classes or stem)
     model = estimate(
-        read_shards(),
+        read_all(),
         order,
         memory=memory,
         executor=executor,
@@ -75,9 +87,9 @@ def estimate_recipe(
         return model
     return generalise(
         model,
-        read_shards,
+        read_all,
         classes=classes,
-        sections=[lambda: map(_originals, read_shards()), lambda: map(_spoken, read_shards())],
+        sections=[lambda: map(_originals, read_shards()), read_dialogue],
         stem=stem,
         min_counts=min_counts,
         max_ngrams=max_ngrams,

@@ -37,7 +37,7 @@ def vary_mood(clause: Clause, is_personal: bool, random: Random, rules: set[str]
     chance = random.random()
     for rule, change, applies in (
         ("imperative", _command, is_act and _is_willed(clause)),
-        ("modal", _add_modal, is_act),
+        ("modal", _add_modal, is_act and form.verb.lemma != "داشت"),
         ("progressive", _make_progressive, is_act and _is_willed(clause)),
         ("retense", _change_tense, is_timeless),
     ):
@@ -48,11 +48,8 @@ def vary_mood(clause: Clause, is_personal: bool, random: Random, rules: set[str]
             break
     form = clause.form
     is_plain = clause.find("modal") is None
-    if (
-        is_plain
-        and not (form.negated or _is_compound_tense(clause))
-        and random.random() < RATES["negate"]
-    ):
+    is_deniable = is_plain and not form.negated and texts.isdisjoint(WORD_LISTS["positive_words"])
+    if is_deniable and not _is_compound_tense(clause) and random.random() < RATES["negate"]:
         clause.verb = verb_word(form._replace(negated=True))
         rules.add("negate")
     if clause.relation == "imperative":

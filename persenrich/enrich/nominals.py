@@ -23,6 +23,13 @@ def spoken_nominal(word: str) -> Choice[str]:
     stem, plural, ending, owner = analyze_nominal(word)
     if plural and stem not in lexicon.words() and f"{stem}ه" in lexicon.words():
         return Choice([(word, 1)])  # بچها is how بچه‌ها is often typed.
+    if (
+        owner is not None
+        and not plural
+        and ends_in_silent_heh(stem)
+        and ZWNJ not in word[len(stem) :]
+    ):
+        return Choice([(word, 1)])  # درجهت is در جهت typed as one word, and no 'your degree'.
     options: Options = _spoken_stems(stem)
     if ending and not plural and stem in WORD_LISTS["inflecting"]:
         options = [(text, share) for text, share in options if text[-1] == stem[-1]] or [(stem, 1)]
@@ -67,7 +74,8 @@ def ends_in_silent_heh(word: str) -> bool:
 @table_cache
 def with_plural(stem: str) -> Choice[str]:
     """ها loses its h after a consonant: کتابا 'books'."""
-    is_full = ends_in_vowel(stem) or ends_in_silent_heh(stem) or stem in WORD_LISTS["full_plurals"]
+    is_full = ends_in_vowel(stem) or stem[-1] == "ه" or stem in WORD_LISTS["full_plurals"]
+    is_full = is_full or stem + "ا" in lexicon.words()  # بالا is 'up', not 'wings'.
     short = 0 if is_full else RATES["short_plural"]
     return Choice([(attach(stem, "ها"), 1 - short), (stem + "ا", short)])
 
@@ -81,7 +89,9 @@ def with_clitic(host: str, person: Person) -> Choice[str]:
     if person.is_plural:
         return _spelled([(attach(host, clitic), 1)])
     long, short = attach(host, "ا" + clitic), attach(host, clitic)
-    fused = host[:-1] + clitic if len(host) > 3 else short  # ریه would become ریش 'beard'.
+    fused = host[:-1] + clitic
+    if len(host) <= 3 or fused in lexicon.words():
+        fused = short  # خانه would become خانم 'lady'.
     return _rivals("clitic_after_heh", long=long, short=short, fused=fused)
 
 
@@ -110,8 +120,8 @@ def with_object_marker(host: str) -> Choice[str]:
 @table_cache
 def with_also(host: str) -> Choice[str]:
     """هم 'also' loses its h after a consonant: منم 'me too'."""
-    if ends_in_vowel(host) or ends_in_silent_heh(host):
-        return Choice([(f"{host} هم", 1)])
+    if ends_in_vowel(host) or ends_in_silent_heh(host) or host[-1] in "یم":
+        return Choice([(f"{host} هم", 1)])  # دیگه‌ایم would be 'we are other'.
     fused = RATES[
         "also_after_pronoun" if host in WORD_LISTS["also_hosts"] else "also_after_consonant"
     ]
@@ -122,6 +132,8 @@ def with_also(host: str) -> Choice[str]:
 def with_copula(host: str, person: Person) -> Choice[str]:
     """خوبه 'it is good', کجاست 'where is it', خسته‌ام 'I am tired'."""
     is_open, ending = ends_in_vowel(host), _COPULAS[person]
+    if person is Person.SG3 and host == "تو":
+        return Choice([("توئه", 1)])
     if person is Person.SG3 and is_open:
         short = RATES["short_copula"]
         return _spelled([(host + "ست", 1 - short), (host + "س", short)])

@@ -1,11 +1,12 @@
 """Conversation is about me and you: verbs move to the first and second person, with agreement."""
 
 from functools import cache
+from itertools import pairwise
 from random import Random
 
 from persenrich.enrich.clauses import Block, Clause
 from persenrich.enrich.subjunctive import make_subjunctive
-from persenrich.enrich.tables import RATES, WORD_LISTS, persons_in, table_cache
+from persenrich.enrich.tables import RATES, WORD_LISTS, table_cache
 from persenrich.enrich.words import (
     PRONOUNS,
     Word,
@@ -20,6 +21,9 @@ from persenrich.text.nouns import CLITICS, SPOKEN_CLITICS, WRITTEN_CLITICS
 from persenrich.text.person import Person
 from persenrich.text.verbs import analyze_verb
 
+_EACH_OTHER = ("هم", "یکدیگر", "همدیگر", "همدیگه")
+_QUANTIFIERS = ("هر", "هیچ", "هرکس", f"هیچ{ZWNJ}کس", "کسی")
+
 
 def can_be_personal(clause: Clause) -> bool:
     """Whether any person could be the subject of a sound clause. Prices rise, but I do not."""
@@ -27,18 +31,22 @@ def can_be_personal(clause: Clause) -> bool:
     texts = {word.text for word in predicate}
     if form.tense.endswith("imperative") or texts & WORD_LISTS["impersonal"]:
         return False
-    if any(map(_names_experiencer, words := clause.words())):
+    if any(map(names_experiencer, words := clause.words())):
         return False
-    if not form.person.is_third:
-        return True
     if any(word.text in ("مرا", "منو", "ترا", "مارو") for word in words):
         return False  # These could not agree with a new subject.
+    if any(a.text in ("با", "به", "از") and b.text in _EACH_OTHER for a, b in pairwise(words)):
+        return False  # با هم 'together' needs its plural subject.
+    if not form.person.is_third:
+        return True
     if texts & WORD_LISTS["impersonal_elements"] or any(word.verb for word in predicate[:-1]):
         return False
-    if words[len(clause.opener)].text in ("هر", "هیچ"):
+    if any(b.role == "subject" and b.words[0].text in _QUANTIFIERS for b in clause.before):
         return False  # هر کس بیاید 'whoever comes'
     lemma = form.verb.lemma
     is_state = lemma in ("شد", "گردید", "گشت") or (lemma == "بود" and not predicate[-1].verb)
+    if is_state and lemma != "بود" and texts <= WORD_LISTS["done_to"]:
+        return False  # It is said as 'they did'.
     if is_state and len(predicate) == 1 and texts <= WORD_LISTS["personal_states"]:
         # But what is good برای من 'for me' is a thing.
         return all(block.role in ("subject", "adverb", "modal") for block in clause.before)
@@ -60,7 +68,7 @@ def can_be_personal(clause: Clause) -> bool:
 
 
 @table_cache
-def _names_experiencer(word: Word) -> bool:
+def names_experiencer(word: Word) -> bool:
     """خوشم آمد 'I liked it' and یادت رفت 'you forgot' have their person on the noun."""
     hosts = (word.text.removesuffix(clitic) for clitic in CLITICS if word.text.endswith(clitic))
     stems = (host.removesuffix(f"{ZWNJ}ا").rstrip(ZWNJ) for host in hosts)
@@ -68,11 +76,11 @@ def _names_experiencer(word: Word) -> bool:
 
 
 def shift_persons(
-    clauses: list[Clause], is_personal: list[bool], random: Random, rules: set[str]
+    clauses: list[Clause], is_personal: list[bool], person: Person, random: Random, rules: set[str]
 ) -> None:
     """Give one person's clauses to another, all of them or none: می‌خواهد برود -> می‌خواهم بروم."""
     forms = [clause.known_form for clause in clauses]
-    if forms[0] is None or not is_personal[0] or random.random() >= RATES["shift_person"]:
+    if forms[0] is None or not is_personal[0]:
         return
     if is_subjunctive(forms[0]) and not clauses[0].opener and clauses[0].find("modal") is None:
         return  # A plural command.
@@ -80,7 +88,7 @@ def shift_persons(
         return
     if clauses[1:] and clauses[0].is_participle():
         return
-    was, person = forms[0].person, persons_in("speaker").draw(random)
+    was = forms[0].person
     chain = [0]
     for at in range(1, len(clauses)):
         form = forms[at]

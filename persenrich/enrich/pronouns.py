@@ -3,6 +3,7 @@
 from random import Random
 
 from persenrich.enrich.clauses import Block, Clause
+from persenrich.enrich.persons import names_experiencer
 from persenrich.enrich.tables import RATES, WORD_LISTS, persons_in, table_cache
 from persenrich.enrich.words import OBJECT_MARKER, Word, is_person, make_word, pronoun
 from persenrich.text.nouns import analyze_nominal
@@ -10,6 +11,7 @@ from persenrich.text.person import Person
 from persenrich.text.verbs import analyze_verb
 
 _THIS, _THAT = make_word("این", "PRON"), make_word("آن", "PRON")
+_HERE, _THERE = make_word("اینجا", "ADV"), make_word("آنجا", "ADV")
 _SELF = make_word("خود", "PRON")
 _OBLIQUES = ("complement", "addressee", "source", "adjunct")
 _POSSESSORS = ("NOUN", "PROPN", "PRON")
@@ -21,13 +23,14 @@ def use_pronouns(clause: Clause, random: Random, rules: set[str]) -> None:
     for at, block in enumerate(clause.before):
         if not _is_replaceable(block) or clause.is_idiom(block):
             continue
-        if changed := _as_pronoun(block, subject, random) or _with_owner(block, subject, random):
+        if changed := _as_pronoun(block, clause, random) or _with_owner(block, subject, random):
             clause.before[at] = changed
             rules.add("pronoun")
     predicate = clause.predicate
     is_copular = clause.form.verb.past == "بود" and subject.is_third and not predicate[-1].verb
     is_short = len(predicate) <= 3 and all(word.upos != "NUM" for word in predicate)
     has_owner = is_copular and is_short and _takes_owner(Block("predicate", predicate, 0))
+    has_owner = has_owner and not names_experiencer(predicate[-1])
     if has_owner and random.random() < RATES["pronoun_predicate"]:
         clause.predicate = (
             _with_ezafe(predicate[0]),
@@ -48,28 +51,53 @@ def _is_replaceable(block: Block) -> bool:
     return (
         role not in ("fixed", "modal", "adverb", "object")
         and noun.upos in ("NOUN", "PROPN")
-        and _unreplaceable().isdisjoint((noun.text, words[0].text))
+        and _unreplaceable().isdisjoint((noun.text, analyze_nominal(noun.text).stem, words[0].text))
         and not _is_infinitive(noun)
         and not (role == "subject" and analyze_nominal(noun.text).owner is not None)
         and not (head and words[head - 1].upos == "NUM")
     )
 
 
-def _as_pronoun(block: Block, subject: Person, random: Random) -> Block | None:
+def _as_pronoun(block: Block, clause: Clause, random: Random) -> Block | None:
     """کتاب را -> آن را 'it'; به مریم -> به من 'to me'."""
     role, words, head = block
-    chance = random.random()
+    chance, subject = random.random(), clause.form.person
     if role == "subject" and chance < RATES["pronoun_subject"]:
-        is_thing = subject is Person.SG3 and not is_person(words[head])
-        return Block(
-            role, (_stand_in(words[head], subject, random) if is_thing else pronoun(subject),), 0
-        )
+        if is_person(words[head]):
+            return Block(role, (pronoun(subject),), 0)
+        if not _is_about_a_thing(clause):
+            return None
+        thing = pronoun(subject) if subject.is_plural else _stand_in(words[head], subject, random)
+        return Block(role, (thing,), 0)
+    if _is_place(block):
+        place = _HERE if random.random() < RATES["near_place"] else _THERE
+        role = role if role.endswith("goal") else "adverb"
+        return Block(role, (place,), 0) if chance < RATES["pronoun_place"] else None
     if role == "marked_object" and chance < RATES["pronoun_object"]:
         return Block(role, (_stand_in(words[head], subject, random), OBJECT_MARKER), 0)
     if role in _OBLIQUES and chance < RATES["pronoun_oblique"] and _has_plain_preposition(block):
-        is_personal = is_person(words[head]) or words[0].text == "با"
-        return Block(role, (words[0], _other(subject, random) if is_personal else _THAT), 1)
+        if is_person(words[head]):
+            return Block(role, (words[0], _other(subject, random)), 1)
+        is_definite = not analyze_nominal(words[-1].text).ending  # Not به نوعی 'in a way'.
+        if is_definite and (clause.predicate or role == "addressee"):  # Not به یاد آورد.
+            return Block(role, (words[0], _THAT), 1)
     return None
+
+
+def _is_about_a_thing(clause: Clause) -> bool:
+    """With any other verb, a thing that is parsed as the subject is often the object."""
+    lemma = clause.form.verb.lemma
+    is_state = lemma in ("بود", "شد", "گردید", "داشت") or lemma in WORD_LISTS["motion"]
+    return is_state and not any(word.text in ("این", "آن") for word in clause.predicate)
+
+
+def _is_place(block: Block) -> bool:
+    """در مدرسه -> اینجا 'here'; به تهران رفت -> آنجا رفت 'went there'."""
+    role, words, head = block
+    noun = words[head]
+    is_place = noun.upos == "PROPN" or noun.text in WORD_LISTS["places"]
+    is_where = words[0].text == "در" or (words[0].text == "به" and role.endswith("goal"))
+    return head == 1 and is_place and is_where
 
 
 def _with_owner(block: Block, subject: Person, random: Random) -> Block | None:
@@ -82,7 +110,7 @@ def _with_owner(block: Block, subject: Person, random: Random) -> Block | None:
     ):
         return None
     owner = persons_in("other_person").draw(random)
-    is_own = owner == subject and role != "subject"
+    is_own = owner.ordinal == subject.ordinal != 3 and role != "subject"
     owned = (*words[:head], _with_ezafe(words[head]), _SELF if is_own else pronoun(owner))
     return Block(role, (*owned, OBJECT_MARKER) if role == "marked_object" else owned, head)
 
@@ -111,12 +139,15 @@ def _has_plain_preposition(block: Block) -> bool:
     role, words, head = block
     is_loose = role == "adjunct" or (words[0].text in ("به", "از") and words[head].ezafe)
     is_idiom = is_loose and not is_person(words[head])
+    is_idiom |= words[0].text == "به" and words[head].text in WORD_LISTS["places"]
     return head == 1 and words[0].text in ("به", "از", "با", "برای") and not is_idiom
 
 
 def _stand_in(noun: Word, subject: Person, random: Random) -> Word:
     if is_person(noun):
         return _other(subject, random)
+    if analyze_nominal(noun.text).plural:
+        return pronoun(Person.PL3)
     return _THIS if random.random() < RATES["near_pronoun"] else _THAT
 
 

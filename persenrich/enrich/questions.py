@@ -15,6 +15,9 @@ def ask(clause: Clause, random: Random) -> None:
     """کتاب را خرید -> چی را خرید 'what did he buy?'; رفتی -> چرا رفتی 'why did you go?'."""
     clause.relation = "question"
     is_copular = clause.form.verb.past == "بود" and not clause.predicate[-1].verb
+    if clause.form.negated:  # What did not happen is asked about with 'why'.
+        _ask_reason(clause, random)
+        return
     if is_copular and random.random() < RATES["ask_predicate"] and _ask_predicate(clause):
         return
     asked = [
@@ -26,7 +29,11 @@ def ask(clause: Clause, random: Random) -> None:
         at, words = random.choice(asked)
         clause.before[at] = Block("fixed", words, 0)
     else:
-        clause.before.insert(0, Block("fixed", _word(PHRASES["ask_reason"].draw(random)), 0))
+        _ask_reason(clause, random)
+
+
+def _ask_reason(clause: Clause, random: Random) -> None:
+    clause.before.insert(0, Block("fixed", _word(PHRASES["ask_reason"].draw(random)), 0))
 
 
 def _ask_predicate(clause: Clause) -> bool:
@@ -37,8 +44,6 @@ def _ask_predicate(clause: Clause) -> bool:
         text = "چند" if is_code else "چقدر"
     elif first.text in _PLACE_PREPOSITIONS or first.text in WORD_LISTS["goal_adverbs"]:
         text = "کجا"
-    elif clause.form.negated:
-        return False
     elif first.upos in ("NOUN", "PROPN"):
         text = "کی" if is_person(first) or not clause.form.person.is_third else "چی"
     elif last.upos == "ADJ" and first.upos != "ADP":

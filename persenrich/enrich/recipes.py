@@ -58,7 +58,7 @@ class SpeechRecipe:
     stems: bool = True  # and so do the forms of one word
 
     variants: int = 0  # the most drawn for a sentence; 0 is 12, and fewer for a large corpus
-    spoken_share: float = 0.63  # of a typical sentence's weight; the original keeps the rest
+    spoken_share: float = 0.6  # of a typical sentence's weight; the original keeps the rest
     word_form_share: float = 0.2  # of the unigram distribution
     size_limit: float = 3.95  # times the n-grams of the unenriched model; 0 for no limit
     tables: str | None = None  # a folder of the user's words, pronunciations and rates

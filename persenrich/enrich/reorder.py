@@ -9,6 +9,8 @@ from persenrich.enrich.words import Word
 
 # تحقیق، انتخاب، استفاده، مبارزه، پرسش
 _VERBAL_NOUN = re.compile("ت..ی.|ا.ت.ا.|است..ا.ه?|م.ا..ه|.{3,}ش")
+_SCRAMBLED = ("subject", "marked_object", "adverb", "adjunct", "source", "addressee", "complement")
+_LONGEST_POSTPOSED = 5
 
 
 @table_cache
@@ -18,13 +20,13 @@ def postposing_rates() -> dict[str, float]:
     return {role: rate for rule, _, role, rate in parts if rule == "postpose"}
 
 
-def reorder(clause: Clause, random: Random, rules: set[str]) -> None:
+def reorder(clause: Clause, is_last: bool, random: Random, rules: set[str]) -> None:
     """به خانه رفتم -> رفتم خانه 'I went home'; علی کتاب را خرید -> کتاب را علی خرید."""
     before, postposed = clause.before, postposing_rates()
     idiom = before[-1] if before and clause.is_idiom(before[-1]) else None
     if len(before) > 1 and not idiom and random.random() < RATES["scramble"]:
         at = random.randrange(len(before) - 1)
-        if all(block.role in postposed and _can_move(block) for block in before[at : at + 2]):
+        if _can_swap(before[at], before[at + 1]):
             before[at : at + 2] = before[at + 1], before[at]
             rules.add("scramble")
     for block in before.copy():
@@ -32,6 +34,7 @@ def reorder(clause: Clause, random: Random, rules: set[str]) -> None:
             random.random() < postposed.get(block.role, 0)
             and block is not idiom
             and _can_move(block)
+            and _can_follow_verb(block, clause, is_last)
         ):
             before.remove(block)
             clause.after.append(block)
@@ -63,8 +66,32 @@ def is_separable(element: Word, verb: Word) -> bool:
     return is_listed or bool(_VERBAL_NOUN.fullmatch(element.text))
 
 
+def _can_swap(first: Block, second: Block) -> bool:
+    """A phrase with a preposition may belong to the noun before it, unless را closes that."""
+    if not all(block.role in _SCRAMBLED and _can_move(block) for block in (first, second)):
+        return False
+    return second.words[0].upos != "ADP" or first.role in ("marked_object", "adverb")
+
+
+def _can_follow_verb(block: Block, clause: Clause, is_last: bool) -> bool:
+    """What follows the verb is short, and must not seem to open the next clause."""
+    role, words, _ = block
+    if any(word.upos == "CCONJ" for word in words):
+        return False  # It may be the end of one clause and the start of the next.
+    if role.endswith("goal"):
+        return True
+    if len(words) > _LONGEST_POSTPOSED or words[-1].text in ("هم", "نیز"):
+        return False
+    if words[0].upos == "ADP":
+        return True
+    if role in ("subject", "object"):
+        return is_last and len(words) == 1 and not clause.after and words[0].text != "این"
+    return is_last and words[0].upos != "ADJ"
+
+
 def _can_move(block: Block) -> bool:
     texts = [word.text for word in block.words]
     is_degree = block.role == "adverb" and texts[-1] in WORD_LISTS["degree_words"]
     is_bound = texts[0] in ("توسط", "بلکه")  # An agent often belongs to a verbal noun.
+    is_bound |= block.role == "adverb" and texts[-1] in WORD_LISTS["goal_adverbs"]  # بالا رفت
     return not (is_degree or is_bound) and WORD_LISTS["question_words"].isdisjoint(texts)

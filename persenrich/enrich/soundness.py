@@ -10,13 +10,16 @@ from itertools import pairwise
 
 from persenrich.enrich.clauses import Block, Clause
 from persenrich.enrich.tables import WORD_LISTS
+from persenrich.enrich.wording import join_phrases
 from persenrich.enrich.words import PERSON_OF, Word, is_person
 from persenrich.text import lexicon
+from persenrich.text.nouns import analyze_nominal, without_ezafe
 from persenrich.text.person import Person
 
 _NOUNS = frozenset(("NOUN", "PROPN", "PRON"))
 _CANNOT_END = frozenset(("ADP", "CCONJ", "SCONJ", "DET"))
 _NOMINAL_ROLES = ("subject", "object", "marked_object")
+_SHORTEST_COMPOUND = 6  # Shorter pairs of words make a third by chance.
 _LONGEST_PREDICATE = 6
 _LONGEST_CLAUSE = 14  # The longer the clause, the likelier that some arc is wrong.
 
@@ -39,9 +42,32 @@ def is_sound(clause: Clause) -> bool:
         return False
     if "subject" in roles and not _agrees(blocks[roles.index("subject")], form.person):
         return False
-    if "subject" not in roles and form.person.is_third and blocks and _may_hide_subject(blocks[0]):
+    if "subject" not in roles and form.person.is_third and any(map(_may_hide_subject, blocks)):
         return False
-    return all(map(_has_its_shape, blocks))
+    if not all(map(_has_its_shape, blocks)) or _has_stray_pronoun(clause):
+        return False
+    return not _parts_a_phrase(clause)
+
+
+def _has_stray_pronoun(clause: Clause) -> bool:
+    """A bare من outside the subject is a subject that the parser missed."""
+    phrases = [block.words for block in clause.before + clause.after if block.role != "subject"]
+    return any(
+        words[0].text in PERSON_OF and words[0].upos == "PRON" and words[-1].text != "را"
+        for words in (*phrases, clause.predicate[:-1])
+        if words
+    )
+
+
+def _parts_a_phrase(clause: Clause) -> bool:
+    """The tree may cut a set phrase, صد در صد, or a compound typed as two words, پیش بینی."""
+    phrases = [*(block.words for block in clause.before), clause.predicate]
+    for first, second in pairwise(filter(None, phrases)):
+        joined = first[-1].text + second[0].text
+        if len(joined) >= _SHORTEST_COMPOUND and joined in lexicon.spellings():
+            return True
+    whole = join_phrases([word for words in phrases for word in words])
+    return len(whole) != sum(len(join_phrases(list(words))) for words in phrases)
 
 
 def _is_one_verb(clause: Clause) -> bool:
@@ -68,10 +94,14 @@ def _agrees(subject: Block, person: Person) -> bool:
 def _may_hide_subject(block: Block) -> bool:
     """Ezafe is unwritten, so پسر دوچرخه را برداشت may be read as 'took the bicycle's son'."""
     role, words, _ = block
-    if role == "adverb":
+    if role in ("adverb", "adjunct"):
         return len(words) > 1 and words[-2].ezafe and is_person(words[-1])  # یک روز مردم آمدند
     if not (role.endswith("object") and len(words) > 1 and words[0].ezafe):
         return False
+    if role == "object":  # A definite one would have را: سطحِ مسابقات ارتقا پیدا کرد
+        return not analyze_nominal(words[-1].text).ending
+    if words[1].text == "آن":
+        return True  # باد آن را برد 'the wind took it'
     return is_person(words[0]) and words[1].upos == "NOUN" and not is_person(words[1])
 
 
@@ -84,6 +114,8 @@ def _has_its_shape(block: Block) -> bool:
     last = words[-1]
     if last.ezafe or (last.upos in _CANNOT_END and last.text != "را") or words[0].upos == "CCONJ":
         return False
+    if last.text.endswith("ای") and without_ezafe(last.text) != last.text:
+        return False  # آقای and کتاب‌های show an Ezafe that the tagger missed.
     if role in _NOMINAL_ROLES:
         return words[0].upos != "ADP" and words[head].upos in _NOUNS and _is_one_phrase(words)
     if role == "adverb" and words[head].upos in _NOUNS:

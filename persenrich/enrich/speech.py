@@ -5,7 +5,7 @@ from random import Random
 
 from persenrich.enrich.clauses import Clause, Sentence, split_by_tree
 from persenrich.enrich.colloquial import attach_object, speak
-from persenrich.enrich.discourse import add_small_words, frame_utterance
+from persenrich.enrich.discourse import add_small_words, add_turns, frame_utterance
 from persenrich.enrich.latin import say_latin
 from persenrich.enrich.moods import vary_mood
 from persenrich.enrich.passives import say_they_did
@@ -14,7 +14,7 @@ from persenrich.enrich.pronouns import use_pronouns
 from persenrich.enrich.recipes import SpeechRecipe, Variant
 from persenrich.enrich.reorder import drop_goal_prepositions, reorder
 from persenrich.enrich.spoken_numbers import say_numbers
-from persenrich.enrich.tables import RATES
+from persenrich.enrich.tables import RATES, persons_in
 from persenrich.enrich.utterances import Group, Plan, group_clauses
 from persenrich.enrich.words import Word
 
@@ -57,20 +57,23 @@ def _draw(groups: list[Group], recipe: SpeechRecipe, random: Random, rules: set[
     cuts = [at for at in range(1, len(groups)) if recipe.split and random.random() < RATES["split"]]
     if cuts:
         rules.add("split")
+    is_shifted = recipe.persons and random.random() < RATES["shift_person"]
+    speaker = persons_in("speaker").draw(random)
     utterances: list[str] = []
     for start, end in pairwise([0, *cuts, len(groups)]):
         plans = [plan for group in groups[start:end] for plan in group]
         clauses = [plan.clause.copy() if plan.is_sound else plan.clause for plan in plans]
         first = clauses[0]
-        if start and first.opener and first.opener[0].text in ("و", "که"):
+        link = first.opener[0].text if start and first.opener else ""
+        if link == "که" or (link == "و" and random.random() >= RATES["and_after_split"]):
             clauses[0] = first.copy()
             clauses[0].opener = first.opener[1:]
-        if recipe.persons and plans[0].is_personal:
-            shift_persons(clauses, [plan.is_personal for plan in plans], random, rules)
+        if is_shifted and plans[0].is_personal:
+            shift_persons(clauses, [plan.is_personal for plan in plans], speaker, random, rules)
         said: list[str] = []
         for clause, plan in zip(clauses, plans, strict=True):
             if plan.is_sound:
-                _rebuild(clause, plan, len(clauses), recipe, is_spoken, random, rules)
+                _rebuild(clause, plan, clauses, recipe, is_spoken, random, rules)
             words = clause.words()
             if recipe.latin and plan.has_latin:
                 words = say_latin(words, random, rules)
@@ -80,33 +83,36 @@ def _draw(groups: list[Group], recipe: SpeechRecipe, random: Random, rules: set[
                 speak(words, clause, random, rules) if is_spoken else [word.text for word in words]
             )
         if recipe.discourse and is_spoken:
-            utterances += frame_utterance(said, clauses, random, rules)
-        else:
-            utterances.append(" ".join(said))
+            frame_utterance(said, clauses, plans[0].is_sound, random, rules)
+        utterances.append(" ".join(said))
+    if recipe.discourse and is_spoken:
+        add_turns(utterances, clauses, random, rules)
     return "\n".join(utterances)
 
 
 def _rebuild(
     clause: Clause,
     plan: Plan,
-    clause_count: int,
+    utterance: list[Clause],
     recipe: SpeechRecipe,
     is_spoken: bool,
     random: Random,
     rules: set[str],
 ) -> None:
     """The steps that change one clause, in order. A new one goes here."""
-    is_alone, is_short = clause_count == 1, clause_count <= 2
+    is_alone, is_short = len(utterance) == 1, len(utterance) <= 2
     if recipe.persons and is_alone and plan.is_main:
         say_they_did(clause, random, rules)
-    if recipe.moods and is_alone and plan.is_main:
+    # The modals and requests are spoken ones, and would jar with written verbs.
+    has_moods = recipe.moods and (is_spoken or not recipe.colloquial)
+    if has_moods and is_alone and plan.is_main and not plan.has_dependent:
         vary_mood(clause, plan.is_personal, random, rules)
     if recipe.pronouns and is_short and not plan.has_antecedent:
         use_pronouns(clause, random, rules)
     if recipe.discourse and is_spoken and is_short and plan.is_main:
         add_small_words(clause, plan.is_personal, random, rules)
     if recipe.reorder and not plan.has_dependent:
-        reorder(clause, random, rules)
+        reorder(clause, clause is utterance[-1], random, rules)
         if is_spoken:
             drop_goal_prepositions(clause, random, rules)
     if is_spoken and not plan.has_antecedent:

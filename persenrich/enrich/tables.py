@@ -17,6 +17,7 @@ from asr.io.files import PathLike, read_lines
 from persenrich.enrich import table_files as read
 from persenrich.enrich.choice import Choice
 from persenrich.enrich.table_files import Piece
+from persenrich.text.letters import ZWNJ
 from persenrich.text.person import Person
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -33,13 +34,15 @@ class Tables:
     shares: dict[str, Choice[str]] = field(default_factory=dict)
     word_lists: dict[str, frozenset[str]] = field(default_factory=dict)
     discourse: dict[str, Choice[str]] = field(default_factory=dict)
+    turns: dict[str, Choice[str]] = field(default_factory=dict)
     spoken_words: dict[str, Choice[str]] = field(default_factory=dict)
     spoken_verbs: dict[str, Choice[str]] = field(default_factory=dict)
     pronunciations: dict[str, Choice[str]] = field(default_factory=dict)
 
 
 _NAMES = [each.name for each in fields(Tables)]
-_OPEN_KEYS = {
+_OPEN_KEYS: dict[str, Callable[[Piece], str]] = {
+    "turns": lambda piece: piece.text,
     "spoken_words": read.written_words,
     "spoken_verbs": read.written_verb,
     "pronunciations": read.latin,
@@ -115,7 +118,10 @@ def _parse(files: tuple[_File, ...]) -> Tables:
     for name, path, lines in files:
         table = getattr(tables, name)
         for key, pieces in read.entries(path, lines, _key_reader(name, table)).items():
-            table[key] = _value(name, pieces, table.get(key))
+            if name == "turns" and Path(path).parent == _OURS:  # Spelling them would slow start-up.
+                table[key] = read.choice(pieces, lambda piece: piece.text.replace("_", ZWNJ))
+            else:
+                table[key] = _value(name, pieces, table.get(key))
     return tables
 
 

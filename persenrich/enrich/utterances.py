@@ -39,10 +39,12 @@ def group_clauses(clauses: list[Clause]) -> list[Group]:
             _can_part(clause, following) and (is_main or following.relation != "conj")
         )
         sound, words = is_sound(clause), clause.words()
+        if sound and following and clause.is_participle() and following.relation == "conj":
+            sound = following.find("subject") is not None  # Or the two share subject and tense.
         plan = Plan(
             clause,
             is_sound=sound,
-            is_personal=sound and can_be_personal(clause) and not _is_reciprocal(clause),
+            is_personal=sound and can_be_personal(clause),
             is_main=is_main and clause.is_link_sure,
             has_dependent=is_main
             and following is not None
@@ -95,16 +97,6 @@ def _can_part(clause: Clause, following: Clause) -> bool:
     if is_bare and form.verb.lemma in WORD_LISTS["catenatives"]:
         return False
     return following.relation in _FREE_RELATIONS and not _is_subordinate(following)
-
-
-def _is_reciprocal(clause: Clause) -> bool:
-    """با هم 'together' needs its plural subject."""
-    return any(
-        block.words[0].upos == "ADP"
-        and block.words[1:2]
-        and block.words[1].text in ("هم", "یکدیگر")
-        for block in clause.before
-    )
 
 
 def _opens_with(clause: Clause, text: str) -> bool:

@@ -153,16 +153,22 @@ def _is_phrase(words: list[Word]) -> bool:
     first = words[0]
     if first.text == "در" and first.upos != "ADP":
         return False  # درِ پشت 'the back door'
+    if words[-1].text in WORD_LISTS["needs_ezafe"] and not words[-1].ezafe:
+        return False  # به هنگام is also 'on time'.
     if words[-1].ezafe and first.text in ("چه", "هر", "هیچ", "یک", "همه"):
         return False  # چه کارِ خوبی 'what a good deed'
     return not any(word.verb for word in words) and any(word.upos != "PROPN" for word in words)
 
 
 def is_fixed(words: list[Word], at: int, clause: Clause) -> bool:
-    """Whether this در, یک or دیگر stays as written: در نظر گرفت, دو در سه; شعبه یک."""
+    """Whether this small word stays as written: در نظر گرفت, دو در سه; شعبه یک."""
     word = words[at]
     before = words[at - 1] if at else None
     after = words[at + 1] if at + 1 < len(words) else None
+    if word.text in ("آنکه", "آن که"):  # On its own it is 'he who'.
+        return not (before and (before.ezafe or before.upos in ("ADP", "ADV", "SCONJ", "NOUN")))
+    if word.text in ("اما", "همچنین"):  # Their spoken forms only open a clause.
+        return before is not None and before.upos not in ("CCONJ", "VERB", "AUX")
     if after is None:
         return word.text != "دیگر"
     if word.text == "دیگر":  # دیگر کشورها 'the other countries'
@@ -181,11 +187,11 @@ def is_fixed(words: list[Word], at: int, clause: Clause) -> bool:
     return bool(is_idiom) or after.text in WORD_LISTS["after_fixed_dar"]
 
 
-def reflexive_person(words: list[Word], at: int) -> Person | None:
+def reflexive_person(words: list[Word], at: int, clause: Clause) -> Person | None:
     """خود takes the person of the next verb, or else of the last one."""
     person = None
     for place, word in enumerate(words):
-        is_participle = word.text[-1] == "ه" and place + 1 < len(words) and words[place + 1].verb
+        is_participle = word.text[-1] == "ه" and word is not clause.verb and clause.verb
         if word.verb and not is_participle:
             person = word.verb.person
             if place > at:

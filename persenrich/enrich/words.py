@@ -60,7 +60,9 @@ def is_person(word: Word) -> bool:
     if stem in people:
         return is_plural or not ending  # بیماری is also 'illness'.
     if stem.endswith("ان") and stem not in lexicon.words():  # This plural is mostly for people.
-        return stem not in WORD_LISTS["things_in_an"]
+        singulars = stem[:-2], stem[:-3], stem[:-3] + "ه"  # کارگران، دانشجویان، بندگان
+        is_plural = any(singular in lexicon.words() for singular in singulars)
+        return is_plural and stem not in WORD_LISTS["things_in_an"]
     return stem.endswith(("ان", "ین")) and stem[:-2] in people
 
 
@@ -89,6 +91,10 @@ def words_of(tree: Tree) -> list[Word]:
             and lexicon.has_tag(last.text, "AJ")
         ):
             words[at - 1] = make_word(last.text, "ADJ")  # کند شد 'slowed'
+        if last.text == "گفت" and "".join(w.text for w in words[at : at + 2]).startswith("وگو"):
+            words[at - 1] = make_word(last.text, "NOUN")  # گفت و گو 'talk'
+        if words[at].verb and last.text == "و" and at > 1 and words[at - 2].text == "دو":
+            words[at] = make_word(words[at].text, "NOUN")  # دو و میدانی 'athletics'
         if words[at].text == "ست" and not last.text.endswith(tuple("اوهی")):
             words[at] = make_word("ست", "NOUN")  # نیم ست 'a half set'
         if words[at].upos == "VERB" and (joined := _tense(words[at - 1], words[at])):
@@ -114,15 +120,12 @@ def _read_word(form: str, upos: str, ezafe: bool, feats: str) -> Word:
         readings = [form for form in readings if form.verb.past == "گردید"] or readings
         return make_word(text, "VERB", False, readings[0])
     first = readings[0]
-    if (
-        first.tense == "bare_imperative"
-        and first.verb.past not in OFTEN_BARE
-        and not first.verb.preverb
-    ):
-        return make_word(text, upos)  # A bare stem mostly ends a compound: حساسیت زا
+    is_rarely_bare = first.verb.past not in OFTEN_BARE and not first.verb.preverb
+    if is_rarely_bare and first.tense.startswith("bare") and first.person is Person.SG2:
+        return make_word(text, upos)  # It mostly ends a compound: حساسیت زا، جمع آوری
+    if text == "گیریم" or (first.tense == "bare" and not (first.verb.everyday or first.negated)):
+        return make_word(text, upos)  # گیریم is 'suppose', and a rare bare verb is a mistyping.
     if first.tense == "bare" and first.verb.lemma in ("آورد", "گرفت"):
-        if first.person is Person.SG2:
-            return make_word(text, upos)  # جمع آوری 'collecting'
         return make_word(text, "VERB", False, first._replace(tense="subjunctive"))
     if first.verb.lemma == "داشت" and first.tense == "subjunctive" and first.negated:
         return make_word(text, "VERB", False, first._replace(tense="bare"))  # ندارم 'I have not'
@@ -133,6 +136,16 @@ def _read_word(form: str, upos: str, ezafe: bool, feats: str) -> Word:
     return make_word(
         text, "VERB", False, (present if "Past" not in feats and present else readings)[0]
     )
+
+
+@table_cache
+def read_as_spoken(word: Word) -> Word:
+    """In a spoken sentence, نخوان is 'that they not want' before it is 'do not read'."""
+    if not (word.verb and word.verb.tense == "imperative"):
+        return word
+    forms = (form for form in analyze_verb(word.text) if form.colloquial and form.verb.everyday)
+    form = next((form for form in forms if form.verb != word.verb.verb), None)
+    return make_word(word.text, "VERB", False, form) if form else word
 
 
 def _tense(first: Word, second: Word) -> Word | None:

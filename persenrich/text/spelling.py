@@ -29,6 +29,7 @@ _MAY_BE_MISSPELT = re.compile(
     "|".join(each.pattern for each in (_STRETCHED, _HAMZA_FOR_YEH, _DOUBLED_GLIDE, _RIVAL_HAMZA))
 )
 
+_LIKE_VERBS = frozenset(("میدون",))  # 'square', far oftener than 'they run'
 _PREVERBS = frozenset(("بر", "در", "باز", "فرا", "فرو", "وا", "ور"))
 _DURATIVES = frozenset(("می", "نمی", *(p + m for p in _PREVERBS for m in ("می", "نمی"))))
 # ای after these is the vocative 'O', and تر the adjective 'wet'.
@@ -78,6 +79,8 @@ def _is_doubtful(listed: str) -> bool:
 def _spell_verb(letters: str) -> str | None:
     """The half-space after می, or before a perfect ending; but بافتهای is 'the tissues of'."""
     if "می" not in letters[:6] and not letters.endswith(("هام", "هایم", "هاید", "هاند")):
+        return None
+    if letters in _LIKE_VERBS:
         return None
     for form in analyze_verb(letters):
         for spelling in (conjugate(form), *(spoken for spoken, _ in conjugate_spoken(form))):

@@ -61,6 +61,65 @@ def test_what_is_said_and_what_never_is(sentence, said, never):
     assert not re.findall(never, variants)
 
 
+@pytest.mark.parametrize(
+    ("rows", "said", "never"),
+    [
+        ("17 NUM 2 nummod | سال NOUN 3 obj | دارم VERB 0 root", "هیفده سال", "هیفده تا"),
+        ("به ADP 2 case | میدان NOUN 3 obl:arg | رسیدم VERB 0 root", "میدون", "می_دون( |$)"),
+        ("بال_هایی NOUN 2 obj | داشت VERB 0 root", "بال_هایی", "بالایی"),
+        ("خانه_ام NOUN 2 nsubj | سوخت VERB 0 root", "خونه_ام", "خانم سوخت"),
+        (
+            "ساختمان NOUN 3 nsubj | سه NUM 3 nummod | واحده NOUN 0 root | است AUX 3 cop",
+            "سه واحده",
+            "تا واحده|هستم",
+        ),
+        (
+            "صد NUM 6 nsubj | در ADP 4 case | صد NUM 4 nummod | پول NOUN 6 obl"
+            " | پرداخت NOUN 6 compound:lvc | شد VERB 0 root",
+            "صد درصد پول",
+            "توی? صد|صد رو",
+        ),
+        (
+            "قیمت NOUN 3 nsubj | 9 NUM 3 nummod | دلار NOUN 0 root | نیست AUX 3 cop",
+            "چرا قیمت",
+            "چقدر نیس",
+        ),
+        (
+            "کیفیت+ NOUN 4 obj | کالا NOUN 1 nmod | رشد NOUN 4 compound:lvc | کرد VERB 0 root",
+            "رشد کرد",
+            "رشد (کردم|می_کنم|کن)",
+        ),
+        (
+            "باد+ NOUN 4 obj | آن PRON 1 nmod | را ADP 1 case | برد VERB 0 root",
+            "باد اونو برد",
+            "بادش|بردم",
+        ),
+        (
+            "شاگردان NOUN 4 obj | او PRON 1 nmod | را ADP 1 case | دیدم VERB 0 root",
+            "شاگردان اونو",
+            "شاگرد_?ه?ا اون",
+        ),
+        ("مرا PRON 2 obj | دیدی VERB 0 root", "منو دیدی", "منو ن?(می_بینم|دیدم)"),
+        ("در ADP 2 case | مدرسه NOUN 3 obl | ماندم VERB 0 root", "اینجا موندم", "(توی|در) اینجا"),
+        ("نوبت+ NOUN 0 root | تو PRON 1 nmod | است AUX 1 cop", "نوبت توئه", "توس"),
+        ("به ADP 2 case | او PRON 3 obl:arg | نگریستم VERB 0 root", "نگاه کردم", "گریه"),
+    ],
+)
+def test_what_is_said_of_a_given_tree(tree, rows, said, never):
+    variants = variants_of(tree(rows))
+    assert said in variants
+    assert not re.findall(never, variants, re.MULTILINE)
+
+
+def test_a_report_is_not_made_a_question_or_parted_from_its_words(tree):
+    rows = "مدیر NOUN 2 nsubj | گفت VERB 0 root | برق NOUN 4 nsubj | رفت VERB 2 ccomp"
+    variants = variants_of(tree(rows))
+    assert "گفت\nبرق" in variants
+    assert not re.findall(
+        r"(باید|چرا|کی) [^\n]*گ(فت|و|ی)\S*\n\S*برق|گفت\n(آره|باشه)\nبرق", variants
+    )
+
+
 def test_a_pronoun_stays_off_a_phrase_that_it_cannot_belong_to(tree):
     rows = (
         "با ADP 2 case | حرف+ NOUN 6 obl | تند+ ADJ 2 amod | او PRON 2 nmod | را ADP 2 case"
@@ -85,8 +144,8 @@ def test_a_statement_gives_the_question_that_it_answers(tree):
 
 
 def test_a_thing_is_never_called_he(tree):
-    variants = variants_of(tree("لیوان NOUN 2 nsubj | شکست VERB 0 root"))
-    assert "اون شکست" in variants and "ایشون" not in variants
+    variants = variants_of(tree("لیوان NOUN 2 nsubj | افتاد VERB 0 root"))
+    assert "اون افتاد" in variants and "ایشون" not in variants
 
 
 def test_a_heading_gets_no_fillers(tree):

@@ -6,10 +6,12 @@ import persenrich
 from asr.lm import encode_sentences, estimate, estimation, generalising, measure_perplexity
 from asr.parallel import SERIAL
 from persenrich.enrich import SpeechRecipe, encode_variants, enrich, estimate_recipe
+from persenrich.enrich.dialogue import stock_turns
 from persenrich.enrich.stems import stem_of
+from persenrich.enrich.tables import read_tables
 from persenrich.enrich.word_forms import spoken_word_forms
 from persenrich.syntax import load_parser
-from persenrich.text import ZWNJ, lm_sentences, read_corpus, tokenize
+from persenrich.text import ZWNJ, lm_sentences, normalize, read_corpus, tokenize
 from tests.asr.lm.reference import assert_sums_to_one
 
 
@@ -41,6 +43,29 @@ def test_enrichment_helps_on_speech_without_any_outside_data():
     before, after = (measure_perplexity(model, said) for model in (baseline, enriched))
     assert after.perplexity < before.perplexity / 3
     assert after.unknown_rate < before.unknown_rate / 2
+
+
+def test_stock_turns_join_the_model_unless_they_are_switched_off(tree, tmp_path):
+    shards = [encode_variants(enrich([tree("می_روند VERB 0 root")] * 200, SpeechRecipe()))]
+    (tmp_path / "turns.txt").write_text("desk: مودمم چشمك مي زنه", "utf-8")
+
+    def words(**settings):
+        recipe = SpeechRecipe(word_forms=False, classes=False, stems=False, **settings)
+        return set(estimate_recipe(lambda: shards, 3, recipe).words)
+
+    assert "دنبالم" in words() - words(discourse=False)
+    assert {"دنبالم", "چشمک", f"می{ZWNJ}زنه"} <= words(tables=str(tmp_path))
+    (tmp_path / "rates.txt").write_text("turns: 0")
+    assert not {"دنبالم", "چشمک"} & words(tables=str(tmp_path))
+
+
+def test_stock_turns_grow_with_the_corpus_and_are_spelled_as_the_model_spells():
+    shards = stock_turns(50_000, None)
+    assert sum(shard.weights.sum() for shard in shards) == pytest.approx(
+        50_000 * read_tables().rates["turns"]
+    )
+    assert max(shard.weights.max() for shard in shards) <= 1
+    assert [text for text, _ in shards[0].variants() if normalize(text) != text] == []
 
 
 def test_word_forms_inflect_the_corpus_words_and_no_others():

@@ -108,7 +108,7 @@ def test_pronouns(gift):
 
 def test_only_clauses_that_can_stand_alone_are_split(tree):
     both = tree("آمد VERB 0 root | و CCONJ 3 cc | نشست VERB 1 conj")
-    assert set(said(both, "split")) == {"آمد و نشست", "آمد\nنشست"}
+    assert set(said(both, "split")) == {"آمد و نشست", "آمد\nنشست", "آمد\nو نشست"}
     condition = tree("اگر SCONJ 2 mark | بیایی VERB 3 advcl | می_روم VERB 0 root")
     assert list(said(condition, "split")) == ["اگر بیایی می_روم"]
 
