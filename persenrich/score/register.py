@@ -12,7 +12,7 @@ from itertools import product
 from asr.score import Scorer, Transcript
 from asr.score.readings import Reading
 from persenrich.enrich.tables import read_tables
-from persenrich.text import ZWNJ, lexicon, normalize
+from persenrich.text import ZWNJ, lexicon, normalize_for_scoring
 from persenrich.text.letters import ALPHABET
 from persenrich.text.nouns import SPOKEN_CLITICS, WRITTEN_CLITICS
 from persenrich.text.person import Person
@@ -84,7 +84,7 @@ _FUSED = [
 
 def persian_scorer(references: Sequence[Transcript]) -> Scorer:
     """The scorer of the commands: neutral to spelling, and with a `register_wer`."""
-    return Scorer(references, normalize, ZWNJ, written_readings)
+    return Scorer(references, normalize_for_scoring, ZWNJ, written_readings)
 
 
 @lru_cache(maxsize=500_000)

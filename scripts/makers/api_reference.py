@@ -16,7 +16,7 @@ PUBLIC = {
     "persenrich": "build transcribe compare",
     "persenrich.experiment.keys": "Keys",
     "persenrich.experiment.transcripts": "Transcription",
-    "persenrich.text": "read_corpus tokenize normalize lm_sentences",
+    "persenrich.text": "read_corpus tokenize normalize normalize_for_scoring lm_sentences",
     "persenrich.syntax": (
         "load_parser ParserSettings Parser.parse Tree read_trees format_conllu parse_files "
         "ParseSettings derive_ezafe MarkedText.labels tree_chunks join_adpositions to_universal "
