@@ -14,5 +14,6 @@ format: null  # kaldi, trn, text...: what the files are, where their suffix does
 reference_format: null  # the same for the reference alone
 by_speaker: false  # also give each speaker's WER
 confusions: 0  # also list this many of the commonest errors
+kinds: false  # also sort the errors by kind, and show which each later file mended or broke
 out: null  # a JSON file for the figures and alignments, or - to print JSON alone
 encoding: utf-8  # of all these files

@@ -6,9 +6,11 @@ two readings matches the words of both, and those do not match each other.
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import product
+from functools import lru_cache
+from itertools import combinations, product
+from math import prod
 
-from asr.io.alternations import Wordings, first_words, plain_wording
+from asr.io.alternations import Choice, Wordings, first_words, plain_wording
 from asr.score.align import CORRECT, AlignedWord, align_words, is_plain, word_graphs
 from asr.score.lattice import closest_paths
 from asr.score.wordings import Arc, joined
@@ -20,6 +22,7 @@ _Spans = dict[Reading, set[tuple[int, int]]]
 
 _LONG = 300  # Words, from which an utterance is scored in parts.
 _MOST_MATCHES = 500  # With more, searching the graphs is quicker than chaining the matches.
+_LONGEST_RIVAL = 4
 _PART, _ANCHOR = 30, 4  # A part is this long at least, and ends amid so many correct words.
 
 
@@ -39,8 +42,12 @@ def count_errors(
         shared += [(same[0][key], same[1][key]) for key in same[0].keys() & same[1].keys()]
         if sum(len(here) * len(there) for here, there in shared) <= _MOST_MATCHES:
             return _cheapest_chain(shared, len(said), len(heard))
-    graphs = word_graphs(reference, hypothesis, joiner)
-    steps = [[(arc.source, arc.target, arc.text) for arc in arcs] for arcs in graphs]
+    marked = tuple(_with_literals(choice, readings) for choice in reference)
+    graphs = word_graphs(marked, hypothesis, joiner)
+    steps = [
+        [(arc.source, arc.target, arc.text) for arc in arcs if not isinstance(arc.text, _Literal)]
+        for arcs in graphs
+    ]
     if not (shared := _shared_spans(steps[0], steps[1], readings)):
         return None
     for number, sides in enumerate(shared):
@@ -56,6 +63,27 @@ def read_alike(said: Sequence[str], heard: Sequence[str], readings: Readings) ->
         {sum(way, ()) for way in product(*map(readings, words))} for words in (said, heard)
     )
     return not first.isdisjoint(second)
+
+
+@lru_cache(maxsize=100_000)
+def plainest(choice: Choice, readings: Readings) -> Choice:
+    """The alternatives, less those that read as another which has fewer readings.
+
+    That other one shows which reading was meant, and the rest must not come in by the back door.
+    """
+    short = [option for option in choice if 0 < len(option) <= _LONGEST_RIVAL]
+    short.sort(key=lambda option: prod(len(readings(word)) for word in option))
+    vaguer = {b for a, b in combinations(short, 2) if read_alike(a, b, readings)}
+    return tuple(option for option in choice if option not in vaguer)
+
+
+class _Literal(str):
+    """A word that matches by its letters alone."""
+
+
+def _with_literals(choice: Choice, readings: Readings) -> Choice:
+    kept = plainest(choice, readings) if choice[1:] else choice
+    return tuple(option if option in kept else tuple(map(_Literal, option)) for option in choice)
 
 
 def _shared_spans(

@@ -74,7 +74,8 @@ _PERFECT = re.compile(f"(.+ه){ZWNJ}?ا?({_ANY_COPULA})")
 _FUSED = [
     (re.compile(f"(..+?){ending}"), words)
     for ending, words in (
-        (f"(?:(?<![ا{ZWNJ}])و|{ZWNJ}?ر[وا])", ["را"]),  # کتابو، اینارو
+        (f"(?<![ا{ZWNJ}])و", ["را"]),  # کتابو
+        (f"{ZWNJ}?ر[وا]", ["را"]),  # اینارو
         (f"(?:{ZWNJ}?|(?<=ه){ZWNJ}ا)م", ["هم"]),  # منم، دیگه‌م
         (f"(?<![ا{ZWNJ}])ه", ["است", "هست"]),  # خوبه
         (f"(?:{ZWNJ}?ست|(?<=[اوه]){ZWNJ}?س|(?<=ه){ZWNJ}اس)", ["است", "هست"]),  # کجاس، خسته‌س
@@ -109,7 +110,7 @@ def written_readings(word: str) -> frozenset[Reading]:
 def _keys(word: str) -> frozenset[str]:
     """Its readings as one written word."""
     keys = set(_verb_keys(word))
-    for spelling in (word, *_with_written_stem(word)):
+    for spelling in written_spellings(word):
         keys.add(spelling.replace(ZWNJ, ""))
         if not _is_listed(spelling) and not verb_forms(spelling):
             keys.update(_noun_keys(spelling))
@@ -199,8 +200,9 @@ def _owned_stems(host: str) -> Iterator[str]:
         yield host + "ه"
 
 
-def _with_written_stem(word: str) -> Iterator[str]:
-    """خیابونای -> خیابانای. A listed word has no endings: خونی is 'bloody'."""
+def written_spellings(word: str) -> Iterator[str]:
+    """The word, and then with a written stem: خیابانای. A listed word such as خونی is whole."""
+    yield word
     yield from _written_stems(word)
     if _is_listed(word):
         return

@@ -59,7 +59,7 @@ PUBLIC = {
         "Score.wer.cer.register_wer.strict_wer.by_speaker.confusions wer_interval compare "
         "Comparison"
     ),
-    "persenrich.score": "persian_scorer",
+    "persenrich.score": "persian_scorer sort_errors SortedErrors.counts.not_in WordError",
 }
 
 

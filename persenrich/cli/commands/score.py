@@ -11,10 +11,17 @@ from asr.score.transcripts import Layout, hypothesis_file, reference_file
 from persenrich.cli.configure import Job
 from persenrich.cli.keys import Paths
 from persenrich.experiment.corpus import as_sources
+from persenrich.experiment.kind_tables import (
+    KindRow,
+    change_table,
+    count_table,
+    example_table,
+    kind_rows,
+)
 from persenrich.experiment.names import short_names
 from persenrich.experiment.score_tables import confusion_table, speaker_table, summary_table
 from persenrich.experiment.terminal import print_table
-from persenrich.score import persian_scorer
+from persenrich.score import SortedErrors, persian_scorer, sort_errors
 from persenrich.text.language import check_words
 
 
@@ -30,6 +37,7 @@ class Config:
     out: str | None
     by_speaker: bool
     confusions: int
+    kinds: bool
     encoding: str
 
 
@@ -58,8 +66,17 @@ def run(job: Job[Config]) -> None:
             oracles[name] = scorer.oracle_wer([[hypotheses[at].text, *lists[at]] for at in order])
     if not scores:
         raise InputError("give hypothesis=FILE, the transcripts to score")
+    texts = [each.text for each in references]
+    errors = {name: sort_errors(score, texts) for name, score in scores.items() if config.kinds}
+    first = list(errors.values())[:1]
+    kinds = {
+        name: kind_rows([own], () if own is first[0] else first) for name, own in errors.items()
+    }
     if config.out:
         figures = {name: _as_json(score, oracles.get(name)) for name, score in scores.items()}
+        for name, rows in kinds.items():
+            figures[name]["kinds"] = [row._asdict() for row in rows if row.errors is not None]
+            figures[name]["sorted_errors"] = [error._asdict() for error in errors[name].errors]
         write_json(config.out, figures)
     if config.out == STANDARD_STREAM:
         return
@@ -73,6 +90,23 @@ def run(job: Job[Config]) -> None:
         for name, score in scores.items():
             print(f"\ncommonest errors of {name}")
             print_table(confusion_table(score, config.confusions))
+    if config.kinds:
+        _print_kinds(errors, kinds)
+
+
+def _print_kinds(errors: dict[str, SortedErrors], kinds: dict[str, list[KindRow]]) -> None:
+    first, *others = errors
+    tables = {"errors by kind": count_table(kinds, unknown=False)}
+    if others:
+        tables[f"against {first}"] = change_table(kinds)
+        for name in others:
+            tables[f"what {name} changed"] = example_table(errors[name], errors[first])
+    else:
+        tables["examples"] = example_table(errors[first])
+    for title, table in tables.items():
+        if table[1:]:
+            print(f"\n{title}")
+            print_table(table)
 
 
 def _is_one_file(first: str, second: str) -> bool:

@@ -53,6 +53,12 @@ def test_matching_is_not_transitive():
     assert [score(*pair).register_wer for pair in ("ax", "xb", "ab")] == [0, 0, 100]
 
 
+def test_an_alternation_shows_which_reading_was_meant():
+    for said in ("{ a / x }", "{ x / a }"):
+        assert [score(said, heard).register_wer for heard in "axb"] == [0, 0, 100]
+    assert score("{ d / x }", "b").register_wer == 0
+
+
 def test_alternations_keep_the_first_wordings_length():
     assert score("{ d d / a } { @ / d } b c", "y d").register_wer == 25
 

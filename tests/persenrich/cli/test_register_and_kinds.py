@@ -26,3 +26,16 @@ def test_run_gives_it_too(cli, speech):
     assert "any-register WER" in cli("run lm=none speech=test.jsonl out=out", heard).out
     (greedy,) = cli.rows("out")
     assert float(greedy["wer"]) > float(greedy["register_wer"]) == 0
+
+
+def test_score_sorts_errors_and_compares_with_the_first_file(cli, files):
+    Path("later.txt").write_text("می‌خواهم به خانه بروی\n", "utf-8")
+    both = "score reference=said.txt hypothesis=[heard.txt,later.txt] kinds=true"
+    kinds = {row.pop("kind"): row for row in json.loads(cli(both, "out=-").out)["later"]["kinds"]}
+    assert list(kinds) == ["register", "spacing", "sound", "number", "ending", "other"]
+    assert kinds["register"] == {"errors": 0, "baseline_errors": 3, "mended": 2, "broken": 0}
+    assert kinds["ending"] == {"errors": 1, "baseline_errors": 0, "mended": 0, "broken": 0}
+    assert "mended" in (shown := cli(both).out)
+    assert "خونه" in shown
+    assert "LM lacks" not in shown
+    assert "خونه" in cli(files, "kinds=true").out
