@@ -9,6 +9,7 @@ _FEWEST_UNITS = 3  # Two show next to nothing of how units vary.
 _FULL_VOICES = 8  # So many of the largest units have an equal say in the spread.
 # Student's t for 95%, by degrees of freedom. It is nearly straight in their reciprocal.
 _T = {np.inf: 1.96, 30: 2.043, 10: 2.229, 7: 2.365, 5: 2.571, 4: 2.777, 3: 3.183, 2: 4.303}
+_T_OF_TWO_VALUES = 12.706
 
 
 class Spread(NamedTuple):
@@ -37,6 +38,23 @@ def spread(amounts: ArrayLike, sizes: ArrayLike, step: float = 0) -> Spread | No
     freedom = (shares @ shares) ** 2 / np.sum(shares**4) - 1  # Satterthwaite's.
     variance = (residuals @ residuals + step**2) / expected * (lengths @ lengths)
     return Spread(float(variance), t_95(freedom))
+
+
+def standard_error(repeats: ArrayLike) -> float:
+    """Of the mean of a figure that was measured again with other seeds. For one seed it is 0."""
+    values = np.asarray(repeats, float)
+    return float(values.std(ddof=1) / len(values) ** 0.5) if len(values) > 1 else 0.0
+
+
+def repeat_margin(repeats: ArrayLike) -> float:
+    """Half the width of a 95% interval of that mean."""
+    count = np.size(repeats)
+    return standard_error(repeats) * (t_95(count - 1) if count > 2 else _T_OF_TWO_VALUES)
+
+
+def gap_sources(first: ArrayLike, second: ArrayLike) -> list[ArrayLike]:
+    """The independent repeats behind the gap between two means. As many of each are paired."""
+    return [np.subtract(second, first)] if np.size(first) == np.size(second) else [first, second]
 
 
 def t_95(freedom: float) -> float:

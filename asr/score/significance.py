@@ -5,16 +5,16 @@ One speaker's utterances are not independent, so whole speakers are the units wh
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from math import sqrt
+from math import hypot, sqrt
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from asr.errors import InputError
-from asr.intervals import spread
+from asr.intervals import gap_sources, repeat_margin, spread, standard_error
 from asr.score.scorer import Score
 
 RESAMPLES = 10_000
@@ -37,39 +37,63 @@ class Comparison:
     units: int  # With fewer than six, no difference can reach p < 0.05.
 
 
-def wer_interval(score: Score) -> tuple[float, float] | None:
-    """The 95% interval of the WER, in percent, or None if there are fewer than three units."""
-    errors, lengths = _sums(score, _units(score)[1])
-    ends = _count_interval(errors, lengths)
+def wer_interval(score: Score | Sequence[Score]) -> tuple[float, float] | None:
+    """The 95% interval of the WER, in percent, or None if there are fewer than three units.
+
+    Given one system's scores with several seeds, it is that of their mean, over units and seeds.
+    """
+    first = _repeats(score)[0]
+    errors, lengths = _sums(score, first, _units(first)[1])
+    if not (ends := _count_interval(errors.mean(0), lengths)):
+        return None
+    low, high = ends
+    if margin := repeat_margin(totals := errors.sum(1)):
+        mean = float(totals.mean())
+        low, high = max(mean - hypot(mean - low, margin), 0), mean + hypot(high - mean, margin)
     words = float(lengths.sum())
-    return ends and (100 * ends[0] / words, 100 * ends[1] / words)
+    return 100 * low / words, 100 * high / words
 
 
-def compare(baseline: Score, system: Score, seed: int = 0) -> Comparison:
-    by_id = {each.id: each for each in system.utterances}
-    if sorted(by_id) != sorted(each.id for each in baseline.utterances):
-        raise InputError("the two systems cover different utterances; score both on one set")
-    unit, units = _units(baseline)
-    before, lengths = _sums(baseline, units)
-    after, _ = _sums(Score([by_id[each.id] for each in baseline.utterances]), units)
-    changes, words = after - before, max(float(lengths.sum()), 1)
+def compare(
+    baseline: Score | Sequence[Score], system: Score | Sequence[Score], seed: int = 0
+) -> Comparison:
+    """Either side may be the scores of several seeds, whose mean is then tested.
+
+    Seeds add no units: their spread widens the interval, and can only raise the p-value.
+    """
+    first = _repeats(baseline)[0]
+    unit, units = _units(first)
+    (before, lengths), (after, _) = _sums(baseline, first, units), _sums(system, first, units)
+    scale = len(before) * len(after)  # It keeps the changes whole, so that ties are exact.
+    whole = after.sum(0) * len(before) - before.sum(0) * len(after)
+    changes, words = whole / scale, max(float(lengths.sum()), 1)
+    seeds = gap_sources(before.sum(1), after.sum(1))
     difference = 100 * float(changes.sum()) / words
     low = high = None
-    errors = (before + after) / 2
+    errors = (before.mean(0) + after.mean(0)) / 2
     if (found := spread(changes, lengths, step=1)) and (ends := _count_interval(errors, lengths)):
         # Systems differ more where they err more, and the sample may have missed such units.
         harder = (ends[1] + _UNSEEN_BURST) / (float(errors.sum()) + _UNSEEN_BURST)
-        margin = 100 * found.t * sqrt(found.variance * harder + _UNSEEN_BURST**2) / words
+        margin = found.t * sqrt(found.variance * harder + _UNSEEN_BURST**2)
+        margin = 100 * hypot(margin, *map(repeat_margin, seeds)) / words
         low, high = difference - margin, difference + margin
+    scaled = [np.multiply(each, scale) for each in seeds]
     return Comparison(
         difference=difference,
         low=low,
         high=high,
-        reduction=float(100 * (before.sum() - after.sum()) / max(before.sum(), 1)),
-        p_value=_swap_test(changes[changes != 0], np.random.default_rng(seed)),
+        reduction=float(100 * (0 - changes.sum()) / max(before.mean(0).sum(), 1)),
+        p_value=_swap_test(whole[whole != 0], scaled, np.random.default_rng(seed)),
         unit=unit,
         units=len(changes),
     )
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Corrected for their number, so that the chance of any false finding is what one test has."""
+    order = np.argsort(p_values, kind="stable")
+    stepped = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
+    return [min(float(p), 1.0) for p in stepped[np.argsort(order)]]
 
 
 def unit_of(score: Score) -> str:
@@ -91,9 +115,26 @@ def _units(score: Score) -> tuple[str, NDArray[np.intp]]:
     return "speaker" if host else "group", units
 
 
-def _sums(score: Score, units: NDArray[np.intp]) -> tuple[NDArray[Any], NDArray[Any]]:
-    errors = np.bincount(units, [each.words.errors for each in score.utterances])
-    return errors, np.bincount(units, [each.words.length for each in score.utterances])
+def _repeats(scores: Score | Sequence[Score]) -> Sequence[Score]:
+    return [scores] if isinstance(scores, Score) else scores
+
+
+def _sums(
+    scores: Score | Sequence[Score], like: Score, units: NDArray[np.intp]
+) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Each unit's errors, in a row for each seed, and its words. `units` are those of `like`."""
+    ids, errors = [each.id for each in like.utterances], []
+    for score in _repeats(scores):
+        utterances = score.utterances
+        if [each.id for each in utterances] != ids:
+            by_id = {each.id: each for each in utterances}
+            if sorted(by_id) != sorted(ids):
+                raise InputError(
+                    "the two systems cover different utterances; score both on one set"
+                )
+            utterances = [by_id[each] for each in ids]
+        errors.append(np.bincount(units, [each.words.errors for each in utterances]))
+    return np.array(errors), np.bincount(units, [each.words.length for each in like.utterances])
 
 
 def _count_interval(errors: NDArray[Any], lengths: NDArray[Any]) -> tuple[float, float] | None:
@@ -108,16 +149,32 @@ def _count_interval(errors: NDArray[Any], lengths: NDArray[Any]) -> tuple[float,
     return count**2 / high, high
 
 
-def _swap_test(changes: NDArray[Any], random: np.random.Generator) -> float:
-    """The chance of so large a total if each change were as likely to have the other sign."""
+def _swap_test(
+    changes: NDArray[Any], seeds: Sequence[NDArray[Any]], random: np.random.Generator
+) -> float:
+    """The chance of so large a total if each change were as likely to have the other sign.
+
+    A lucky seed helps in every unit at once, which swaps cannot show. So each swapped total also
+    gets the error of the mean of `seeds`, drawn from Student's t.
+    """
     observed = abs(changes.sum())
+
+    def estimated(totals: NDArray[Any]) -> float:
+        return (int((abs(totals) >= observed).sum()) + 1) / (RESAMPLES + 1)
+
     if len(changes) < np.log2(RESAMPLES):
         signs = 1 - 2 * (np.arange(2 ** len(changes))[:, None] >> np.arange(len(changes)) & 1)
-        return float(np.mean(abs(signs @ changes) >= observed))
-    sizes, repeats = np.unique(abs(changes), return_counts=True)
-    draws = _batches(lambda rows: random.binomial(repeats, 0.5, (rows, len(sizes))), len(sizes))
-    as_large = sum(int((abs((2 * draw - repeats) @ sizes) >= observed).sum()) for draw in draws)
-    return (as_large + 1) / (RESAMPLES + 1)
+        totals = signs @ changes
+        p_value = float(np.mean(abs(totals) >= observed))
+    else:
+        sizes, repeats = np.unique(abs(changes), return_counts=True)
+        draws = _batches(lambda rows: random.binomial(repeats, 0.5, (rows, len(sizes))), len(sizes))
+        totals = np.concatenate([(2 * draw - repeats) @ sizes for draw in draws])
+        p_value = estimated(totals)
+    luck = [e * random.standard_t(len(s) - 1, RESAMPLES) for s in seeds if (e := standard_error(s))]
+    return (
+        max(p_value, estimated(random.choice(totals, RESAMPLES) + sum(luck))) if luck else p_value
+    )
 
 
 def _batches(draw: Callable[[int], NDArray[Any]], width: int) -> Iterator[NDArray[Any]]:
