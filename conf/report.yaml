@@ -7,3 +7,4 @@ defaults:
 
 results: ???  # the out folders of earlier runs
 out: null  # the folder to write to, if not that of the one run
+embed_audio: false  # true puts the test recordings inside report.html

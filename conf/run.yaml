@@ -20,6 +20,11 @@ defaults:
 
 text: null  # test text, for perplexity
 speech: null  # test speech: manifests, or Kaldi or audio folders
+systems: null  # other recognisers' transcripts of the test speech, to compare with
+systems_column: null  # holds their words, if not pred_text or text
+systems_format: null  # kaldi, trn, text and so on, where no suffix says
+systems_id_column: null  # holds their ids, if not id or the audio path
 out: null  # the folder for results.csv and report.html, if not out/DATE_TIME
+embed_audio: false  # true puts the test recordings inside report.html
 nbest: 1  # above 1, also give the oracle WER of this many hypotheses
 note: null  # a remark for the report

@@ -1,22 +1,30 @@
 """The short way in: a call for each main job, with the command line's names for things."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import product
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
 from asr.errors import InputError
 from asr.io.files import PathLike, about_to_write
 from asr.lm import check_writable, write_model
+from asr.score.transcripts import Layout
 from persenrich.experiment import pipeline
 from persenrich.experiment.corpus import Paths, as_sources
 from persenrich.experiment.keys import Keys, Option
 from persenrich.experiment.models import LanguageModel
+from persenrich.experiment.names import without_shared_folders
 from persenrich.experiment.options import lm_name
+from persenrich.experiment.other_systems import OtherFiles
+from persenrich.experiment.recorded import recorded
 from persenrich.experiment.report import Row, tabulate, write_report
 from persenrich.experiment.results import merge
 from persenrich.experiment.transcripts import Transcription, check_output, write_transcriptions
 from persenrich.experiment.versions import versions
+
+_SWEPT = ("corpus_words", "max_ngrams", "max_words", "ablate", "decoder", "order", "seed")
 
 
 def build(corpus: Paths = None, out: PathLike | None = None, **keys: Any) -> LanguageModel:
@@ -50,22 +58,44 @@ def compare(
     text: Paths = None,
     speech: Paths = None,
     lm: Option | Sequence[Option] = "enriched",
+    systems: Paths = None,
     out: PathLike | None = None,
+    embed_audio: bool = False,
     **keys: Any,
 ) -> list[Row]:
     """Compare greedy decoding, the baseline and each of `lm`, as `persenrich run` does.
 
-    It returns the rows of results.csv, and writes the report to the folder `out` if that is given.
+    A list is a sweep for `order`, `seed`, `corpus_words`, `max_ngrams`, `max_words`, `ablate` and
+    `decoder` too. It returns the rows of results.csv, and writes the report to the folder `out` if
+    that is given.
     """
-    if not (options := list(lm) if isinstance(lm, list | tuple) else [lm]):
-        raise InputError("lm=[] compares nothing; name at least one model")
+    layout = [keys.pop(f"systems_{key}", None) for key in ("column", "format", "id_column")]
+    sweep = {key: _values(key, keys.pop(key)) for key in _SWEPT if key in keys}
+    sweep["lm"] = _values("lm", lm)
     shared, texts, manifests = Keys(corpus, **keys), as_sources(text), as_sources(speech)
+    others = OtherFiles(as_sources(systems), Layout(shared.text_encoding, *layout))
+    tests = {"text": list(texts), "speech": list(manifests), "systems": list(others.paths)}
+    files = [str(each) for each in sweep["lm"] if isinstance(each, str | Path)]
+    shown = dict(zip(files, without_shared_folders(files), strict=True))
     results = []
-    for each in options:
-        found = pipeline.compare(replace(shared, lm=each), lm_name(each), texts, manifests)
-        if isinstance(each, str | Path) and lm_name(each) == "external":
-            found[-1] = replace(found[-1], varied={"lm.path": str(each)})
-        results += found
-    origin = {"versions": versions()}
-    systems = merge(replace(each, provenance=each.provenance | origin) for each in results)
-    return write_report(systems, out) if out else tabulate(systems)
+    for values in product(*sweep.values()):
+        own = dict(zip(sweep, values, strict=True))
+        job = replace(shared, **own)
+        found = pipeline.compare(job, lm_name(job.lm), texts, manifests, others)
+        varied = {k: str(v) for k, v in own.items() if sweep[k][1:] and isinstance(v, int | str)}
+        origin = recorded(job, tests) | {"seed": job.seed, "versions": versions()}
+        for each in found:
+            each = replace(each, provenance=origin | each.provenance).swept(varied)
+            if each.lm == "external" and isinstance(job.lm, str | Path):
+                each = replace(each, varied={"lm.path": shown[str(job.lm)]} | each.varied)
+            results.append(each)
+    merged = merge(results)
+    return write_report(merged, out, embed_audio) if out else tabulate(merged)
+
+
+def _values(key: str, given: object) -> list[Any]:
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        return [given]
+    if not (values := [int(each) if isinstance(each, Integral) else each for each in given]):
+        raise InputError(f"{key}=[] compares nothing; give at least one value")
+    return values

@@ -21,7 +21,7 @@ _TRN = re.compile(r"(.*)\(([^()\s]+)(?:\s+-?[\d.]+)?\s*\)")  # Sphinx puts a sco
 _TRN_SPEAKER = re.compile(r"([^-_]+)[-_].")
 _WIKI_MARKUP = re.compile(r"<doc .*>|</doc>")
 _CHOOSE = ", or choose one with column=NAME or column=NUMBER"
-_SETTING = re.compile(r"\b(encoding|column|format)=")
+_SETTING = re.compile(r"\b(encoding|column|id_column|format)=")
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Results on their way from a sweep's jobs to its one report."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -8,7 +8,8 @@ from asr.runtime.digests import file_digest
 from persenrich.cli.configure import Job
 from persenrich.cli.launch import Outcome
 from persenrich.cli.paths import input_files
-from persenrich.experiment.results import BASELINE, GREEDY, SystemResult, merge
+from persenrich.experiment.names import without_shared_folders
+from persenrich.experiment.results import SystemResult, merge
 from persenrich.experiment.stages import fingerprint
 from persenrich.experiment.versions import versions
 
@@ -29,9 +30,9 @@ def pack(results: Iterable[SystemResult], origin: dict[str, Any]) -> list[dict[s
     return [replace(result, provenance=origin | result.provenance).to_json() for result in results]
 
 
-def unpack(outcomes: Iterable[Outcome]) -> list[SystemResult]:
+def unpack(outcomes: Sequence[Outcome]) -> list[SystemResult]:
     """Every job's systems once, with a failed job as a system of its own."""
-    results = []
+    results, shorter = [], _shorter_paths(outcomes)
     for outcome in outcomes:
         job = outcome.job
         if outcome.error:
@@ -40,15 +41,16 @@ def unpack(outcomes: Iterable[Outcome]) -> list[SystemResult]:
             found = [replace(failed, provenance=origin)]
         else:
             found = list(map(SystemResult.from_json, outcome.value))
-        results += [replace(result, varied=_shown(job.varied, result.lm)) for result in found]
+        varied = {k: shorter.get((k, v), v) for k, v in job.varied.items() if v != "null"}
+        results += [result.swept(varied) for result in found]
     return merge(results)
 
 
-def _shown(varied: dict[str, str], lm: str) -> dict[str, str]:
-    """A name has the LM and the order already, and a recipe's settings are not the baseline's."""
-    hidden = ("lm.", "ablate", "seed", "parser") if lm in (BASELINE, GREEDY) else ()
-    return {
-        k: v
-        for k, v in varied.items()
-        if k not in ("lm", "order") and v != "null" and not k.startswith(hidden)
-    }
+def _shorter_paths(outcomes: Sequence[Outcome]) -> dict[tuple[str, str], str]:
+    """A table is no place for the folders that all the values of a swept setting lie in."""
+    shorter: dict[tuple[str, str], str] = {}
+    for key in {key for outcome in outcomes for key in outcome.job.varied}:
+        values = [each.job.varied[key] for each in outcomes if key in each.job.varied]
+        pairs = zip(values, without_shared_folders(values), strict=True)
+        shorter |= {(key, value): short for value, short in pairs}
+    return shorter

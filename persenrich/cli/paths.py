@@ -17,6 +17,7 @@ _OTHER_KEYS = (
     "audio",
     "reference",
     "hypothesis",
+    "systems",
     "hotwords",
     "marked",
 )

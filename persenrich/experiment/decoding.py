@@ -46,6 +46,11 @@ class SpeechSet:
     def key(self) -> str:
         return fingerprint(self.name, self.clip_keys, self.references)
 
+    def measure(self, hypotheses: list[str], oracle_wer: float | None = None) -> Measurement:
+        references = [reference.text for reference in self.references]
+        score = self.scorer.score(hypotheses)
+        return Measurement(self.name, None, None, score, oracle_wer, references, hypotheses)
+
     def decode(
         self, space: Workspace, decoder: Decoder, count: int = 1
     ) -> Iterator[list[Hypothesis]]:
@@ -134,6 +139,4 @@ def measure_errors(
     if nbest > 1:
         lists = zip(best, speech.decode(space, decoder, nbest), strict=True)
         oracle = speech.scorer.oracle_wer([[b, *(h.text for h in n)] for b, n in lists])
-    references = [reference.text for reference in speech.references]
-    score = speech.scorer.score(best)
-    return Measurement(speech.name, None, None, score, oracle, references, best).to_json()
+    return speech.measure(best, oracle).to_json()

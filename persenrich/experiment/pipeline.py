@@ -13,7 +13,8 @@ from persenrich.experiment.keys import Keys
 from persenrich.experiment.models import LanguageModel, TrainingText
 from persenrich.experiment.names import short_names
 from persenrich.experiment.options import acoustic_model
-from persenrich.experiment.results import BASELINE, SystemResult
+from persenrich.experiment.other_systems import OtherFiles
+from persenrich.experiment.results import BASELINE, GREEDY, Clip, SystemResult
 from persenrich.experiment.speech import Recognizer
 from persenrich.experiment.transcripts import Transcription
 
@@ -49,8 +50,10 @@ def build(keys: Keys) -> LanguageModel:
     return recognizer.fitted(model)[0] if recognizer else model
 
 
-def compare(keys: Keys, name: str, text: Paths, speech: Paths) -> list[SystemResult]:
-    """Greedy decoding, the baseline and the model called `name`, on test text and test speech."""
+def compare(
+    keys: Keys, name: str, text: Paths, speech: Paths, others: OtherFiles | None = None
+) -> list[SystemResult]:
+    """Greedy decoding, the baseline, the model called `name` and the `others`, on the test sets."""
     texts, manifests = as_sources(text), as_sources(speech)
     if not (texts or manifests):
         raise InputError("there is nothing to measure; give text=FILE, speech=MANIFEST or both")
@@ -69,11 +72,28 @@ def compare(keys: Keys, name: str, text: Paths, speech: Paths) -> list[SystemRes
         if path in texts
     }
     clips = {each: keys.clips(path) for each, path in names if path in manifests}
+    given = list(others.read(clips, manifests)) if others else []
     model, recognizer = prepare(keys, clips or None)
     results = Evaluation(sentences, recognizer, keys.nbest).compare(name, model)
-    # One hash for each set's audio, transcripts and acoustic model.
-    heard = {"speech": {n: each.key for n, each in recognizer.sets.items()}} if recognizer else {}
-    return [replace(result, provenance=heard) for result in results]
+    if recognizer and clips:
+        places = {name: list(map(Clip.of, each)) for name, each in clips.items()}
+        results = [replace(each, clips=places) if each.lm == GREEDY else each for each in results]
+        results += [each.measure(recognizer.sets) for each in given]
+    facts = _facts(model, recognizer)
+    return [replace(result, provenance=facts) for result in results]
+
+
+def _facts(model: LanguageModel | None, recognizer: Recognizer | None) -> dict[str, object]:
+    """What a run's settings do not say of it."""
+    facts: dict[str, object] = {}
+    if model and model.training.corpus:
+        corpus = model.training.corpus
+        facts["corpus_words"] = sum(shard.words for shard in corpus.shards or corpus.trees)
+    if recognizer:
+        # One hash for each set's audio, transcripts and acoustic model.
+        facts["speech"] = {name: each.key for name, each in recognizer.sets.items()}
+        facts["beam_width"] = recognizer.settings.decoder.width()
+    return facts
 
 
 def transcribe(keys: Keys, clips: list[Utterance]) -> Iterator[Transcription]:

@@ -1,22 +1,40 @@
 """What is measured of each system, and how it is stored."""
 
 import logging
-from collections.abc import Iterable
+import os
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from asr.data.utterance import Utterance
 from asr.errors import InputError
 from asr.io.alternations import ALTERNATION
 from asr.io.files import PathLike, read_json
 from asr.lm import Perplexity
 from asr.score import Score
+from persenrich.experiment.varied import named_apart, sets_apart
 
 FORMAT_VERSION = 1
 RESULTS_FILE = "results.json"
 
 GREEDY = "none"
 BASELINE = "baseline"
+OTHER = "other"  # a recogniser of which we have only the transcripts
+
+
+class Clip(NamedTuple):
+    """Where an utterance can be heard. The path is stored relative to the run's folder."""
+
+    path: str
+    offset: float
+    duration: float | None
+
+    @classmethod
+    def of(cls, utterance: Utterance) -> "Clip":
+        folder = utterance.audio.parent.resolve()  # A link to a clip may be all that has a suffix.
+        return cls(str(folder / utterance.audio.name), utterance.offset, utterance.duration)
+
 
 _UNSUMMED: dict[str, Any] = {"summed_sentences": None}  # What a result that does not say has.
 _log = logging.getLogger(__name__)
@@ -68,17 +86,44 @@ class SystemResult:
     measurements: list[Measurement] = field(default_factory=list)
     provenance: dict[str, Any] = field(default_factory=dict)
     error: str | None = None
+    label: str | None = None  # the name of another recogniser
+    clips: dict[str, list[Clip]] = field(default_factory=dict)  # by test set; greedy holds them
 
     @property
     def series(self) -> str:
         """Its name, less the order."""
         settings = (f"{key}={value}" for key, value in self.varied.items())
-        return " ".join(["greedy" if self.lm == GREEDY else self.lm, *settings])
+        return " ".join([self.label or ("greedy" if self.lm == GREEDY else self.lm), *settings])
 
     @property
     def name(self) -> str:
         lm, _, settings = self.series.partition(" ")
         return " ".join(filter(None, [lm, f"{self.order}-gram" if self.order else "", settings]))
+
+    @property
+    def unseeded(self) -> "SystemResult":
+        """Under the name that it shares with its repeats."""
+        return replace(self, varied={k: v for k, v in self.varied.items() if k != "seed"})
+
+    def swept(self, varied: dict[str, str]) -> "SystemResult":
+        """Named by those of its job's swept settings that concern it."""
+        keys = sorted(filter(self.depends_on, varied), key=lambda key: key == "seed")
+        return replace(self, varied={key: varied[key] for key in keys})
+
+    def depends_on(self, key: str) -> bool:
+        """Whether a setting can belong in its name. A recipe's settings are not the baseline's."""
+        if key in ("lm", "order") or key.startswith("systems") or self.lm == OTHER:
+            return False
+        if self.lm not in (BASELINE, GREEDY):
+            return True
+        if key == "seed":
+            return self.lm == BASELINE and bool(self.config.get("corpus_words"))
+        return not key.startswith(("lm.", "ablate", "parser"))
+
+    @property
+    def config(self) -> dict[str, Any]:
+        """The settings of the first job that measured it, if they were recorded."""
+        return dict(self.provenance.get("config", {}))
 
     def on(self, test_set: str) -> Measurement | None:
         return next((each for each in self.measurements if each.test_set == test_set), None)
@@ -89,7 +134,15 @@ class SystemResult:
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "SystemResult":
         measurements = [Measurement.from_json(each) for each in stored["measurements"]]
-        return cls(**{**stored, "measurements": measurements})
+        clips = {name: [Clip(*c) for c in each] for name, each in stored.get("clips", {}).items()}
+        return cls(**{**stored, "measurements": measurements, "clips": clips})
+
+    def with_clips_at(self, locate: Callable[[str], str]) -> "SystemResult":
+        clips = {
+            name: [clip._replace(path=locate(clip.path)) for clip in each]
+            for name, each in self.clips.items()
+        }
+        return replace(self, clips=clips)
 
 
 def merge(results: Iterable[SystemResult]) -> list[SystemResult]:
@@ -100,9 +153,10 @@ def merge(results: Iterable[SystemResult]) -> list[SystemResult]:
         agreed = {key: v for key, v in first.varied.items() if result.varied.get(key) == v}
         merged[result.key] = replace(first, varied=agreed)
     ordered = sorted(
-        merged.values(), key=lambda r: (r.lm != GREEDY, r.order or 0, r.lm != BASELINE)
+        merged.values(),
+        key=lambda r: (r.lm == OTHER, r.lm != GREEDY, r.order or 0, r.lm != BASELINE),
     )
-    return _named_apart(_with_one_perplexity(ordered))
+    return named_apart(sets_apart(_with_one_perplexity(ordered)))
 
 
 def _with_one_perplexity(results: list[SystemResult]) -> list[SystemResult]:
@@ -120,17 +174,6 @@ def _with_one_perplexity(results: list[SystemResult]) -> list[SystemResult]:
     return [replace(each, measurements=list(map(kept, each.measurements))) for each in results]
 
 
-def _named_apart(results: list[SystemResult]) -> list[SystemResult]:
-    """Results of separate runs may differ in nothing that their names show."""
-    names = [result.name for result in results]
-    return [
-        replace(result, varied={**result.varied, "key": result.key[:6]})
-        if names.count(result.name) > 1
-        else result
-        for result in results
-    ]
-
-
 def load_results(path: PathLike) -> list[SystemResult]:
     """The systems of an earlier run, from its folder or its results.json."""
     file = Path(path) / RESULTS_FILE if Path(path).is_dir() else Path(path)
@@ -143,6 +186,8 @@ def load_results(path: PathLike) -> list[SystemResult]:
                 f"{file}: has format {stored['format']}, and this version reads {FORMAT_VERSION}; "
                 "use the version of persenrich that wrote it"
             )
-        return [SystemResult.from_json(system) for system in stored["systems"]]
+        folder = file.resolve().parent
+        systems = map(SystemResult.from_json, stored["systems"])
+        return [s.with_clips_at(lambda path: os.path.normpath(folder / path)) for s in systems]
     except (ValueError, LookupError, TypeError, AttributeError):
         raise InputError(f"{file}: not the results of a run, or damaged; run it again") from None

@@ -10,7 +10,16 @@ from rich.console import Console
 from rich.table import Table
 
 # Columns under these are set to the left, even if their names or words are numbers.
-TEXT_HEADINGS = ("test set", "system", "stage", "speaker", "rule", "reference", "hypothesis")
+TEXT_HEADINGS = (
+    "test set",
+    "system",
+    "against",
+    "stage",
+    "speaker",
+    "rule",
+    "reference",
+    "hypothesis",
+)
 _WORD = re.compile(r"[^\W\d]{3}|^[^\W\d]")
 
 

@@ -34,7 +34,7 @@ PUBLIC = {
     "persenrich.experiment.spelling": "joined",
     "persenrich.experiment.evaluation": "Evaluation.compare",
     "persenrich.experiment.results": "SystemResult.name.on load_results",
-    "persenrich.experiment.report": "write_report verdicts",
+    "persenrich.experiment.report": "write_report verdicts all_pairs Pair",
     "persenrich.experiment.workspace": "Workspace",
     "persenrich.experiment.cache": "Cache",
     "persenrich.experiment.cluster": "DaskExecutor",

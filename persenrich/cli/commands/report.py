@@ -15,6 +15,7 @@ WRITES_FOLDER = True
 class Config:
     results: Paths
     out: str | None
+    embed_audio: bool
 
 
 def run(job: Job[Config]) -> None:
@@ -23,4 +24,5 @@ def run(job: Job[Config]) -> None:
         raise InputError("give out=DIR for the report on several runs")
     systems = merge(system for source in sources for system in load_results(source))
     first = Path(sources[0])
-    publish(systems, job.config.out or (first if first.is_dir() else first.parent))
+    out = job.config.out or (first if first.is_dir() else first.parent)
+    publish(systems, out, job.config.embed_audio)

@@ -5,17 +5,19 @@ from pathlib import Path
 from typing import Any
 
 from asr.errors import InputError
+from asr.score.transcripts import Layout
 from persenrich.cli.configure import Job
 from persenrich.cli.launch import Outcome
 from persenrich.cli.outcomes import pack, provenance, unpack
 from persenrich.cli.show import publish
 from persenrich.experiment.corpus import Paths, as_sources
 from persenrich.experiment.keys import Keys
+from persenrich.experiment.other_systems import OtherFiles
 from persenrich.experiment.pipeline import compare
 
 WRITES_FOLDER = True
 
-_DATA_KEYS = ("corpus", "text", "speech", "speech_dev", "dev", "mix", "domain", "adapt")
+_DATA_KEYS = ("corpus", "text", "speech", "speech_dev", "dev", "mix", "domain", "adapt", "systems")
 _DEMO = Path(__file__).parents[2] / "data" / "demo"
 
 
@@ -23,7 +25,12 @@ _DEMO = Path(__file__).parents[2] / "data" / "demo"
 class Config(Keys):
     text: Paths = None
     speech: Paths = None
+    systems: Paths = None
+    systems_column: str | None = None
+    systems_format: str | None = None
+    systems_id_column: str | None = None
     out: str | None = None
+    embed_audio: bool = False
     note: str | None = None
 
     def data(self) -> list[str]:
@@ -43,14 +50,30 @@ def check(jobs: list[Job[Config]]) -> None:
         is_demo = job.choices.get("experiment", "").startswith("demo")
         if is_demo and any(Path(source).parent != _DEMO for source in config.data()):
             raise InputError("the demo takes no data of yours; leave out experiment=demo")
-        if config.out != jobs[0].config.out:
-            raise InputError("a sweep has one report; give all its jobs the same out=")
+        for key in ("out", "embed_audio"):
+            if getattr(config, key) != getattr(jobs[0].config, key):
+                raise InputError(f"a sweep has one report; give all its jobs the same {key}=")
+    if jobs[0].config.embed_audio:
+        _check_audio(jobs[0].config)
+
+
+def _check_audio(config: Config) -> None:
+    """Saved emissions need no recordings, so their lack would show only after all the work."""
+    from persenrich.experiment.report.recordings import check_embeddable
+
+    if not (manifests := as_sources(config.speech)):
+        raise InputError("embed_audio=true embeds the test speech; give speech=MANIFEST")
+    check_embeddable(config.clips([m for m in manifests if Path(m).is_file() or Path(m).is_dir()]))
 
 
 def run(job: Job[Config]) -> list[dict[str, Any]]:
     config, origin = job.config, provenance(job)
-    return pack(compare(config, job.choices["lm"], config.text, config.speech), origin)
+    layout = config.systems_column, config.systems_format, config.systems_id_column
+    others = OtherFiles(config.systems, Layout(config.text_encoding, *layout))
+    return pack(compare(config, job.choices["lm"], config.text, config.speech, others), origin)
 
 
 def finish(outcomes: list[Outcome]) -> None:
-    publish(unpack(outcomes), outcomes[0].job.config.out or time.strftime("out/%Y-%m-%d_%H-%M-%S"))
+    config = outcomes[0].job.config
+    out = config.out or time.strftime("out/%Y-%m-%d_%H-%M-%S")
+    publish(unpack(outcomes), out, config.embed_audio)

@@ -7,6 +7,7 @@ import os
 import time
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -16,8 +17,8 @@ from asr.errors import InputError
 from asr.io.files import PathLike, read_json
 from asr.io.outputs import cannot_write, scratch_folder
 from persenrich.experiment.names import file_name
-from persenrich.experiment.report.markup import latex_table, markdown_table
-from persenrich.experiment.report.rows import Row, tabulate
+from persenrich.experiment.report.pairs import all_pairs
+from persenrich.experiment.report.rows import Row, seed_rows, tabulate
 from persenrich.experiment.report.tables import report_tables, results_csv, utterances_csv
 from persenrich.experiment.results import FORMAT_VERSION, RESULTS_FILE, Measurement, SystemResult
 
@@ -25,19 +26,22 @@ _log = logging.getLogger(__name__)
 _SCRATCH = ".report.partial"
 
 
-def write_report(systems: Sequence[SystemResult], out: PathLike) -> list[Row]:
+def write_report(
+    systems: Sequence[SystemResult], out: PathLike, embed_audio: bool = False
+) -> list[Row]:
     """Write the results, tables, figures and page to the folder `out`, and return the rows."""
     rows = tabulate(systems)
-    files = _report_files(systems, rows)
+    files = {
+        name: content.encode(errors="replace") if isinstance(content, str) else content
+        for name, content in _report_files(systems, rows, Path(out), embed_audio).items()
+    }
     try:
         Path(out).mkdir(parents=True, exist_ok=True)
         folder = os.open(out, os.O_RDONLY)
         try:
             with suppress(OSError):  # NFS locks no folders, and only concurrent runs need it.
                 fcntl.flock(folder, fcntl.LOCK_EX)
-            _publish(
-                {name: text.encode(errors="replace") for name, text in files.items()}, Path(out)
-            )
+            _publish(files, Path(out))
         finally:
             os.close(folder)
     except OSError as error:
@@ -45,17 +49,19 @@ def write_report(systems: Sequence[SystemResult], out: PathLike) -> list[Row]:
     return rows
 
 
-def _report_files(systems: Sequence[SystemResult], rows: Sequence[Row]) -> dict[str, str]:
+def _report_files(
+    systems: Sequence[SystemResult], rows: Sequence[Row], out: Path, embed_audio: bool
+) -> dict[str, str | bytes]:
     """In the order in which they appear, so that results.csv means that all is there."""
-    from persenrich.experiment.report.figures import draw_charts
-    from persenrich.experiment.report.page import render_page
+    from persenrich.experiment.report import documents, figures, page, recordings
 
-    charts = draw_charts(systems, rows)
-    files = {f"figures/{chart.name}.svg": chart.svg for chart in charts}
-    tables = report_tables(systems, rows)
-    for table in tables:
-        files[f"tables/{table.name}.md"] = markdown_table(table)
-        files[f"tables/{table.name}.tex"] = latex_table(table)
+    sources = recordings.embedded(systems) if embed_audio else recordings.linked(systems, out)
+    pairs, prose = all_pairs(systems), documents.Prose.of(systems)
+    tables, charts = report_tables(systems, rows, pairs), figures.draw_charts(systems, rows)
+    files = documents.paper_files(tables, charts, prose)
+    for name, more in (("pairs.csv", pairs), ("seeds.csv", seed_rows(systems))):
+        if more:
+            files[name] = results_csv(more)
     for system in systems:
         for measured in system.measurements:
             if measured.score:
@@ -64,11 +70,12 @@ def _report_files(systems: Sequence[SystemResult], rows: Sequence[Row]) -> dict[
     if any(name.startswith("hypotheses/") for name in files):
         files["utterances.csv"] = utterances_csv(systems)
     files["config.yaml"] = _configs(systems)
-    files["report.html"] = render_page(systems, tables, charts)
+    files |= page.page_files(systems, tables, charts, prose, sources, embed_audio)
+    from_here = partial(os.path.relpath, start=out.resolve())
     stored = {
         "format": FORMAT_VERSION,
         "files": [*files, RESULTS_FILE, "results.csv"],
-        "systems": [system.to_json() for system in systems],
+        "systems": [system.with_clips_at(from_here).to_json() for system in systems],
     }
     files[RESULTS_FILE] = json.dumps(stored, ensure_ascii=False)
     files["results.csv"] = results_csv(rows)

@@ -6,15 +6,13 @@ from html import escape
 
 from persenrich.experiment.report.table import Table
 
-ARABIC_SCRIPT = "\u0600-\u06ff\u0750-\u077f\ufb50-\ufdff\ufe70-\ufefc"
+_ARABIC = "\u0600-\u06ff\u0750-\u077f\ufb50-\ufdff\ufe70-\ufefc"
 
 _ROWS_IN_A_FLOAT = 36  # More would run off the page.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\u200e\u200f\ufeff]")
 # An underscore inside a word is no emphasis.
 _MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|&~$#@]|(?<![^\W_])_|_(?![^\W_])|:(?=//)|(?<=www)\.")
-_PERSIAN_PHRASE = re.compile(
-    f"[{ARABIC_SCRIPT}](?:[{ARABIC_SCRIPT}\u200c\u200d ]*[{ARABIC_SCRIPT}])?"
-)
+PERSIAN_PHRASE = re.compile(f"([{_ARABIC}](?:[{_ARABIC}\\d\u200c\u200d _-]*[{_ARABIC}\\d])?)")
 _LATEX_SIGNS = str.maketrans(
     {sign: "\\" + sign for sign in "#$%&_{}"}
     | {sign: "{" + sign + "}" for sign in "[]*"}  # After \\, they would be its options.
@@ -33,7 +31,8 @@ _LATEX_SIGNS = str.maketrans(
         "−": "$-$",
     }
 )
-_PERSIAN_MACRO = r"\providecommand{\persiantext}[1]{\foreignlanguage{persian}{#1}}"
+# The empty box keeps a cell that starts with Persian from being set to the right.
+_PERSIAN_MACRO = r"\providecommand{\persiantext}[1]{\mbox{}\foreignlanguage{persian}{#1}}"
 
 
 def printable(text: str) -> str:
@@ -77,8 +76,11 @@ def markdown_table(table: Table) -> str:
 
 def latex_text(text: str) -> str:
     r"""Persian goes in \persiantext, which `latex_fragment` defines."""
-    escaped = re.sub("-(?=-)", "-{}", printable(text).translate(_LATEX_SIGNS))
-    return _PERSIAN_PHRASE.sub(r"\\persiantext{\g<0>}", escaped)
+    parts = (
+        re.sub("-(?=-)", "-{}", part.translate(_LATEX_SIGNS))
+        for part in PERSIAN_PHRASE.split(printable(text))
+    )
+    return "".join(rf"\persiantext{{{part}}}" if at % 2 else part for at, part in enumerate(parts))
 
 
 def latex_fragment(body: str) -> str:
@@ -90,7 +92,7 @@ def latex_fragment(body: str) -> str:
 
 
 def has_persian(text: str) -> bool:
-    return bool(_PERSIAN_PHRASE.search(text))
+    return bool(PERSIAN_PHRASE.search(text))
 
 
 def latex_table(table: Table) -> str:
@@ -100,7 +102,7 @@ def latex_table(table: Table) -> str:
     lines = []
     for number, body in enumerate(_latex_bodies(table)):
         lines += [
-            r"\begin{table}[htbp]",
+            r"\begin{table}[!htbp]",
             r"\centering\small",
             rf"\caption{{{latex_text(table.title)}, continued.}}"
             if number

@@ -1,65 +1,84 @@
-"""report.html: one file, with no script and nothing to fetch."""
+"""report.html: one file that fetches nothing from a network, and reads without its script."""
 
 import base64
+import hashlib
 import json
-import re
 from collections.abc import Iterator, Sequence
 from html import escape
 from pathlib import Path
+from typing import Any
 
-from asr.score import UtteranceScore
-from persenrich.experiment.report.figures import Chart
+from persenrich.experiment.names import without_folders
+from persenrich.experiment.report.canvas import Chart
+from persenrich.experiment.report.documents import Prose
+from persenrich.experiment.report.entrants import Entrant, entrants, names_of_test_sets
 from persenrich.experiment.report.markup import html_table
-from persenrich.experiment.report.rows import names_of_test_sets
+from persenrich.experiment.report.recordings import CLIPS_FILE, Sources, clips_script
 from persenrich.experiment.report.table import Table
-from persenrich.experiment.report.verdict import caveats, ranked_by_wer, verdicts
-from persenrich.experiment.results import SystemResult
+from persenrich.experiment.report.utterances import Transcripts, marked_word
+from persenrich.experiment.results import OTHER, SystemResult
 from persenrich.experiment.score_tables import confusion_table, speaker_table
 
-_EXAMPLES = 10
-_RIGHT_TO_LEFT = re.compile("[\u0600-\u06ff]")
+_DATA = Path(__file__).parent / "data"
 _HEAD = """<!doctype html>
 <html lang="en"><head><meta charset="utf-8">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<meta http-equiv="Content-Security-Policy"
- content="default-src 'none'; img-src data:; style-src 'unsafe-inline'">
-<title>persenrich report</title>"""
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:;
+ style-src 'unsafe-inline'; media-src 'self' file: data:; script-src {scripts}">
+<title>persenrich report</title><style>{style}</style></head><body>"""
 
 
-def render_page(
-    systems: Sequence[SystemResult], tables: Sequence[Table], charts: Sequence[Chart]
-) -> str:
-    style = (Path(__file__).parent / "data" / "report.css").read_text(encoding="utf-8")
+def page_files(
+    systems: Sequence[SystemResult],
+    tables: Sequence[Table],
+    charts: Sequence[Chart],
+    prose: Prose,
+    sources: Sources,
+    is_embedded: bool,
+) -> dict[str, str]:
+    """The page, and the file beside it that says where the clips lie, so that the page does not."""
+    among = entrants(systems)
+    sets = list(filter(None, (Transcripts.of(among, n) for n in names_of_test_sets(systems))))
+    urls = {
+        each.stamp: [own.get(utterance.id) for utterance in each.utterances]
+        for each in sets
+        if (own := sources.get(each.test_set))
+    }
+    files = {CLIPS_FILE: clips_script(urls)} if urls and not is_embedded else {}
+    script = clips_script(urls) * is_embedded + (_DATA / "report.js").read_text(encoding="utf-8")
+    digest = base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()
+    allowed = f"'sha256-{digest}'" + " 'self' file:" * bool(files)
+    has_others = any(each.lm == OTHER for each in among)
     parts = [
-        f"{_HEAD}<style>{style}</style></head><body><h1>Which language model is best?</h1>",
-        *(f'<p class="verdict">{escape(text)}</p>' for text in verdicts(systems)),
-        *(f'<p class="caveat">{escape(text)}</p>' for text in caveats(systems)),
-        *_results(tables),
+        _HEAD.format(scripts=allowed, style=(_DATA / "report.css").read_text(encoding="utf-8")),
+        "<h1>Which language model is best?</h1>",
+        *(f'<p class="verdict">{escape(text)}</p>' for text in prose.verdicts),
+        *(f'<p class="caveat">{escape(text)}</p>' for text in prose.caveats),
+        *(f"<h2>{escape(table.title)}</h2>{html_table(table)}" for table in tables[:1]),
+        *(_folded(t.title, html_table(t), has_others and t.name == "pairs") for t in tables[1:]),
         f'<div class="charts">{"".join(map(_chart, charts))}</div>',
-        *_rule_counts(systems),
-        *(part for name in names_of_test_sets(systems) for part in _changes(systems, name)),
+        f'<h2>Methods</h2><p class="methods">{escape(prose.methods)}</p>',
+        *(part for each in sets for part in _errors(each)),
+        *_rule_counts(among),
         *_provenance(systems),
+        f'<script src="{CLIPS_FILE}"></script>' * bool(files),
+        f"<script>{script}</script>" * bool(sets),
         "</body></html>\n",
     ]
-    return "\n".join(parts)
-
-
-def _results(tables: Sequence[Table]) -> Iterator[str]:
-    for table in tables[:1]:
-        yield f"<h2>{escape(table.title)}</h2>{html_table(table)}"
-    yield from (_folded(table.title, html_table(table)) for table in tables[1:])
+    return files | {"report.html": "\n".join(parts)}
 
 
 def _chart(chart: Chart) -> str:
     source = "data:image/svg+xml;base64," + base64.b64encode(chart.svg.encode()).decode()
+    title = escape(chart.title)
     return (
-        f'<figure><h2>{chart.title}</h2><img alt="{chart.title}" src="{source}">'
-        f'<figcaption class="caption">{chart.caption}</figcaption></figure>'
+        f'<figure><h2>{title}</h2><img alt="{title}" src="{source}">'
+        f'<figcaption class="caption">{escape(chart.caption)}</figcaption></figure>'
     )
 
 
-def _rule_counts(systems: Sequence[SystemResult]) -> Iterator[str]:
-    recipes = {system.series: system.rules for system in systems if system.rules}
+def _rule_counts(among: Sequence[Entrant]) -> Iterator[str]:
+    recipes = {each.system.series: each.system.rules for each in among if each.system.rules}
     if recipes:
         yield '<h2>Rules applied</h2><p class="caption">Variants that each rule had a part in.</p>'
     for series, rules in recipes.items():
@@ -72,50 +91,36 @@ def _rule_counts(systems: Sequence[SystemResult]) -> Iterator[str]:
         yield _folded(series, f'<div class="rules">{lines}</div>', is_open=len(recipes) <= 2)
 
 
-def _changes(systems: Sequence[SystemResult], test_set: str) -> Iterator[str]:
-    """The utterances that the best model with a baseline changed most."""
-    scored = {system.key: (system, score) for system, score in ranked_by_wer(systems, test_set)}
-    contrast = next((pair for pair in scored.values() if pair[0].baseline in scored), None)
-    if contrast is None:
-        return
-    (system, after), (baseline, before) = contrast, scored[contrast[0].baseline or ""]
-    pairs = list(zip(before.utterances, after.utterances, strict=True))
-    yield f"<h2>What {escape(system.name)} changed on <bdi>{escape(test_set)}</bdi></h2>"
+def _errors(heard: Transcripts) -> Iterator[str]:
+    yield f"<h2>The errors on <bdi>{escape(heard.test_set)}</bdi></h2>"
     yield (
-        '<p class="caption">Each column has the reference above and the recognised word below: '
-        '<span class="S">substituted</span>, <span class="D">deleted</span> or '
-        '<span class="I">inserted</span>.</p>'
+        '<p class="caption">Each error has the word that was said above the one that was heard: '
+        f"{marked_word('S', 'said', 'heard')} is a substitution, {marked_word('D', 'said', '')} a "
+        f"deletion and {marked_word('I', '', 'heard')} an insertion. Words are spelled as they are "
+        "scored.</p>"
     )
-    for title, sign in (("Fixed", 1), ("Broken", -1)):
-        gains = [(sign * (old.words.errors - new.words.errors), old, new) for old, new in pairs]
-        changed = sorted((gain for gain in gains if gain[0] > 0), key=lambda gain: -gain[0])
-        yield f"<h3>{title}: {len(changed)} of {len(pairs)} utterances</h3>"
-        for _, old, new in changed[:_EXAMPLES]:
-            lines = _aligned(baseline.name, old) + _aligned(system.name, new)
-            yield f'<div class="utterance"><bdi class="id">{escape(new.id)}</bdi>{lines}</div>'
-    if len(after.by_speaker()) > 1:
-        table = speaker_table({baseline.name: before, system.name: after})
-        yield _folded("WER by speaker", html_table(Table("", "", table)))
-    yield _folded("Commonest errors", html_table(Table("", "", confusion_table(after))))
-
-
-def _aligned(name: str, utterance: UtteranceScore) -> str:
-    cells = "".join(
-        f'<span class="word {escape(kind)}"><span>{escape(said) or "·"}</span>'
-        f"<span>{escape(heard) or '·'}</span></span>"
-        for kind, said, heard in utterance.alignment
-    )
-    script = 'dir="rtl" lang="fa"' if _RIGHT_TO_LEFT.search(cells) else 'dir="ltr"'
-    errors = utterance.words.errors
-    label = f"{escape(name)}<br>{errors} error{'s' * (errors != 1)}"
-    return f'<div class="label">{label}</div><div class="words" {script}>{cells}</div>'
+    yield from heard.html()
+    if len(heard.scores[heard.first].by_speaker()) > 1:
+        yield _folded("WER by speaker", html_table(Table("", "", speaker_table(heard.shown))))
+    commonest = Table("", "", confusion_table(heard.scores[heard.first]))
+    yield _folded(f"Commonest errors of {heard.first}", html_table(commonest))
 
 
 def _provenance(systems: Sequence[SystemResult]) -> Iterator[str]:
     yield "<h2>Settings, inputs and versions</h2>"
     for system in systems:
-        text = json.dumps(system.provenance, ensure_ascii=False, indent=2)
+        text = json.dumps(_for_sharing(system.provenance), ensure_ascii=False, indent=2)
         yield _folded(system.name, f"<pre>{escape(text)}</pre>")
+
+
+def _for_sharing(value: Any) -> Any:
+    """Absolute paths tell of the user's machine, and config.yaml has them."""
+    if isinstance(value, dict):
+        short = {_for_sharing(key): _for_sharing(each) for key, each in value.items()}
+        return short if len(short) == len(value) else _for_sharing(list(value.items()))
+    if isinstance(value, list | tuple):
+        return list(map(_for_sharing, value))
+    return without_folders(value) if isinstance(value, str) else value
 
 
 def _folded(title: str, html: str, is_open: bool = False) -> str:

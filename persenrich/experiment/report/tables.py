@@ -2,10 +2,12 @@
 
 import csv
 import io
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, fields
 
-from persenrich.experiment.report.rows import Row
+from persenrich.experiment.report.pairs import MOST_SYSTEMS, Pair
+from persenrich.experiment.report.rows import Row, seed_rows
 from persenrich.experiment.report.table import Table
 from persenrich.experiment.results import SystemResult
 
@@ -23,6 +25,7 @@ MAIN_COLUMNS: Columns = {
     "CER": "{cer:.1f}",
     "p": "{p_value:.4f}",
     "oracle WER": "{oracle_wer:.1f}",
+    "seeds": "{seeds}",
 }
 PERPLEXITY_COLUMNS: Columns = {
     "test set": "{test_set}",
@@ -42,54 +45,109 @@ ERROR_COLUMNS: Columns = {
     "WER": "{wer:.2f}",
     "any-register WER": "{register_wer:.2f}",
     "strict WER": "{strict_wer:.2f}",
-    "substitutions": "{substitutions:,}",
-    "deletions": "{deletions:,}",
-    "insertions": "{insertions:,}",
+    "substitutions": "{substitutions:,.0f}",
+    "deletions": "{deletions:,.0f}",
+    "insertions": "{insertions:,.0f}",
     "words": "{words:,}",
     "errors saved %": "{error_reduction:.1f}",
     "alpha": "{alpha:.2f}",
     "beta": "{beta:.2f}",
 }
+PAIR_COLUMNS: Columns = {
+    "test set": "{test_set}",
+    "system": "{system}",
+    "against": "{against}",
+    "WER difference": "{difference:+.2f}",
+    "95% interval": "{difference_low:+.2f} to {difference_high:+.2f}",
+    "p": "{p_value:.4f}",
+    "corrected p": "{corrected_p:.4f}",
+}
 
-_RANKED = ("perplexity", "WER", "CER")
+_RANKED = ("perplexity", "WER", "CER", "any-register WER")
+_NOTES = {  # What a caption says of a table that has this column.
+    "perplexity": "Perplexity gives every unknown word the same cost, so that models with "
+    "different vocabularies can be compared.",
+    "/ baseline": "The ratio is to the baseline of the same order and settings.",
+    "WER": "Error rates are in percent.",
+    "p": "The p-value is of a paired test against that baseline, and is not corrected.",
+}
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
-def report_tables(systems: Sequence[SystemResult], rows: Sequence[Row]) -> list[Table]:
+def report_tables(
+    systems: Sequence[SystemResult], rows: Sequence[Row], pairs: Sequence[Pair]
+) -> list[Table]:
     """All that the page shows and that tables/ holds as Markdown and LaTeX, the main one first."""
-    text = [row for row in rows if row.perplexity]
-    speech = [row for row in rows if row.wer is not None]
-    caption = (
-        "Lower is better. The ratio and p compare a system with the baseline of its order. "
-        "Perplexity gives every unknown word the same cost, so that models with different "
-        "vocabularies can be compared."
-    )
+    text = display_table([row for row in rows if row.perplexity], PERPLEXITY_COLUMNS)
+    speech = display_table([row for row in rows if row.wer is not None], ERROR_COLUMNS)
+    main = display_table(rows, MAIN_COLUMNS)
+    each_seed = display_table(seed_rows(systems), MAIN_COLUMNS)
     tables = [
-        Table("results", "Results", display_table(rows, MAIN_COLUMNS), caption, _RANKED),
-        Table("perplexity", "Perplexity in detail", display_table(text, PERPLEXITY_COLUMNS)),
-        Table("errors", "Errors in detail", display_table(speech, ERROR_COLUMNS)),
+        Table("results", "Results", main, _caption(main), _RANKED),
+        _summary(rows),
+        Table("pairs", "Paired tests", display_table(pairs, PAIR_COLUMNS), _pairs_caption(rows)),
+        Table("perplexity", "Perplexity in detail", text, _caption(text), _RANKED),
+        Table("errors", "Errors in detail", speech, _caption(speech), _RANKED),
+        Table("seeds", "Each seed", each_seed),
     ]
     return [table for table in tables if table.cells[1:]]
 
 
-def display_table(rows: Sequence[Row], columns: Columns) -> list[list[str]]:
+def _summary(rows: Sequence[Row]) -> Table:
+    """A line for each system and a column for each test set, as papers have it."""
+    speech = {row.test_set for row in rows if row.wer is not None}
+    columns: dict[str, dict[str, str]] = {}
+    for row in sorted(rows, key=lambda row: row.test_set not in speech):
+        measure = "WER" if row.test_set in speech else "perplexity"
+        if cell := _cell(row, MAIN_COLUMNS[measure]):
+            columns.setdefault(f"{row.test_set} {measure}", {})[row.system] = cell
+    names = dict.fromkeys(name for column in columns.values() for name in column)
+    cells = [["system", *columns], *([n, *(c.get(n, "") for c in columns.values())] for n in names)]
+    return Table("summary", "Summary", cells, _caption(cells), list(columns))
+
+
+def _caption(cells: Sequence[Sequence[str]]) -> str:
+    notes = [note for heading, note in _NOTES.items() if heading in cells[0]]
+    if any(" ± " in cell for row in cells for cell in row[1:]):
+        notes.append("Figures over several seeds are means, and ± is the standard deviation.")
+    return " ".join(["The lowest of each test set is in bold.", *notes])
+
+
+def _pairs_caption(rows: Sequence[Row]) -> str:
+    caption = (
+        "A negative difference, in points, favours the first system. The corrected p allows for "
+        "the number of pairs on its test set (Holm); the intervals do not."
+    )
+    scored = Counter(row.test_set for row in rows if row.wer is not None)
+    if max(scored.values(), default=0) > MOST_SYSTEMS:
+        caption += (
+            " Of so many systems, each is paired only with its baseline and other recognisers."
+        )
+    return caption
+
+
+def display_table(rows: Sequence[Row | Pair], columns: Columns) -> list[list[str]]:
     """Headings, then cells, without the columns that no row fills."""
     table = [list(columns), *([_cell(row, each) for each in columns.values()] for row in rows)]
     filled = [at for at in range(len(columns)) if any(line[at] for line in table[1:])]
     return [[line[at] for at in filled] for line in table]
 
 
-def _cell(row: Row, template: str) -> str:
-    if row.error and template == "{test_set}":
+def _cell(row: Row | Pair, template: str) -> str:
+    values = {name: value for name, value in vars(row).items() if value is not None}
+    if "error" in values and template == "{test_set}":
         return "FAILED"
+    name = template[1:].partition(":")[0]
+    if f"{name}_sd" in values:
+        template += " ± " + template.replace(name, f"{name}_sd")
     try:
-        return template.format_map({k: v for k, v in vars(row).items() if v is not None})
+        return template.format_map(values)
     except KeyError:
         return ""
 
 
-def results_csv(rows: Sequence[Row]) -> str:
-    return _csv([[column.name for column in fields(Row)], *map(astuple, rows)])
+def results_csv(rows: Sequence[Row] | Sequence[Pair]) -> str:
+    return _csv([[column.name for column in fields(rows[0] if rows else Row)], *map(astuple, rows)])
 
 
 def utterances_csv(systems: Sequence[SystemResult]) -> str:
