@@ -19,8 +19,8 @@ MARKED_FIXTURES = {
 }
 # What an install may lack: the extras, and on Python 3.13 kenlm.
 OPTIONAL = (
-    "av distributed huggingface_hub hydra_plugins kenlm onnx onnxruntime pyctcdecode safetensors "
-    "soxr stanza torch torchaudio transformers"
+    "av distributed huggingface_hub hydra_plugins kaldilm kenlm onnx onnxruntime pyctcdecode "
+    "safetensors sentencepiece soxr stanza torch torchaudio transformers"
 ).split()
 
 

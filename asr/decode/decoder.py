@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 
 from asr.decode.alphabet import Alphabet
 from asr.decode.hypothesis import Hypothesis
+from asr.decode.joining import Join
 from asr.decode.live import SILENCE_FRAMES, Live, Search
 from asr.decode.settings import DecoderSettings, Weights
 from asr.decode.vocabulary import Respell, Vocabulary, spell_vocabulary
@@ -33,6 +34,8 @@ class Sources(NamedTuple):
     lm: PathLike | NgramModel | None = None
     respell: Respell | None = None
     hotwords: Sequence[str] = ()
+    prepared: PathLike | None = None  # What `write_prepared` stored of the above.
+    joins: Sequence[Join] = ()
 
 
 class Decoder(ABC):
@@ -42,8 +45,7 @@ class Decoder(ABC):
         self.sources = sources
         self.settings = settings
         self.alphabet = Alphabet(sources.labels)
-        self.vocabulary = Vocabulary()
-        self._writer = Writer(self.alphabet, self.vocabulary)
+        self._use(Vocabulary())
         self._key = secrets.token_hex(16)
 
     def start(self) -> Live:
@@ -104,12 +106,15 @@ class Decoder(ABC):
 
     def _learn_words(self, words: Collection[str], log_prob: Callable[[str], float]) -> None:
         """Fit the alphabet and the language model's words to each other."""
-        labels, lm, respell, hotwords = self.sources
+        labels, lm, respell, hotwords, *_ = self.sources
         if lm is not None:
             self.alphabet = Alphabet(labels, words)
         name = "the language model" if isinstance(lm, NgramModel) else str(lm)
-        self.vocabulary = spell_vocabulary(self.alphabet, words, log_prob, hotwords, respell, name)
-        self._writer = Writer(self.alphabet, self.vocabulary)
+        self._use(spell_vocabulary(self.alphabet, words, log_prob, hotwords, respell, name))
+
+    def _use(self, vocabulary: Vocabulary) -> None:
+        self.vocabulary = vocabulary
+        self._writer = Writer(self.alphabet, vocabulary, self.sources.joins)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _rebuild, (self._key, type(self), self.sources, self.settings)

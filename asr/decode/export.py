@@ -11,15 +11,13 @@ from asr.decode.alphabet import GAP, Alphabet, name_bytes
 from asr.decode.build import build_decoder
 from asr.decode.decoder import Decoder
 from asr.decode.settings import DecoderSettings
-from asr.decode.vocabulary import HALF_SPACE, Respell, Speller
+from asr.decode.vocabulary import HALF_SPACE, Respell, Speller, check_half_space
 from asr.errors import InputError
 from asr.io.files import PathLike
-from asr.io.outputs import atomic_folder, cannot_write
+from asr.io.outputs import check_new_folder, new_folder, write_json
 from asr.lm import NgramModel, is_kenlm_binary, mix, read_model, write_arpa
 from asr.lm.splitting import split_words
 from asr.lm.table import SPECIAL_WORDS
-
-HALF_SPACES = ("keep", "space", "join")
 
 _log = logging.getLogger(__name__)
 
@@ -36,39 +34,37 @@ def export_decoder(
 ) -> None:
     """Write the alphabet, the weights and the model, whose words take the alphabet's spelling.
 
+    spellings.json leads from that spelling back to the model's.
     `half_space` is what the recogniser writes for one: keep, space or join. Without it the model
     has every spelling, and is larger. The weights are those of plain pyctcdecode's scoring.
     """
-    if half_space not in (None, *HALF_SPACES):
-        raise InputError(f"half_space={half_space} is unknown; choose {', '.join(HALF_SPACES)}")
+    check_half_space(half_space)
     settings = settings or DecoderSettings()
     has_fast_weights = settings.engine == "fast" and set(settings.given_weights) != {None}
     if not settings.exact and (settings.letter_bonus or has_fast_weights):
         raise InputError("these weights are not for plain pyctcdecode; tune with exact=True")
-    target = Path(folder).resolve()
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
-        raise InputError(f"{folder}: already exists; choose a new or empty folder")
-    settings = replace(settings, engine="pyctcdecode", exact=True)
-    decoder = build_decoder(labels, lm, settings, respell=respell, hotwords=hotwords)
-    model, words = _spelled_model(decoder, lm, half_space)
+    check_new_folder(folder)
+    source = lm if is_kenlm_binary(lm) else read_model(lm)
+    engine = "fast" if isinstance(source, NgramModel) else "pyctcdecode"
+    settings = replace(settings, engine=engine, exact=True)
+    decoder = build_decoder(labels, source, settings, respell=respell, hotwords=hotwords)
+    model, words = _spelled_model(decoder, source, half_space)
     hot = _spelled_hotwords(decoder, half_space)
     alpha, beta, offset, _ = settings.weights
     weights = {"alpha": alpha, "beta": beta, "unk_score_offset": offset, "score_boundary": True}
 
-    try:
-        with atomic_folder(target) as scratch:
-            (model_folder := scratch / "language_model").mkdir()
-            (scratch / "alphabet.json").write_text(_alphabet_json(decoder.alphabet))
-            (model_folder / "attrs.json").write_text(json.dumps(weights))
-            _write_lines(model_folder / "unigrams.txt", words)
-            if model:
-                write_arpa(model, model_folder / "model.arpa")
-            else:
-                shutil.copyfile(lm, model_folder / "model.bin")
-            if hot:
-                _write_lines(scratch / "hotwords.txt", hot)
-    except OSError as error:
-        raise cannot_write(folder, error) from None
+    with new_folder(folder) as scratch:
+        (model_folder := scratch / "language_model").mkdir()
+        (scratch / "alphabet.json").write_text(_alphabet_json(decoder.alphabet))
+        write_json(scratch / "spellings.json", _spellings(decoder, source, half_space))
+        (model_folder / "attrs.json").write_text(json.dumps(weights))
+        _write_lines(model_folder / "unigrams.txt", words)
+        if model:
+            write_arpa(model, model_folder / "model.arpa")
+        else:
+            shutil.copyfile(lm, model_folder / "model.bin")
+        if hot:
+            _write_lines(scratch / "hotwords.txt", hot)
     if hot:
         _log.warning(
             "pyctcdecode takes hotwords only when it decodes; pass it hotwords=(the lines of %s) "
@@ -103,8 +99,34 @@ def _spelled_hotwords(decoder: Decoder, half_space: str | None) -> set[str]:
     return {joint.join(speller.parts(word)) for word in words for joint in joints}
 
 
+def _spellings(
+    decoder: Decoder, lm: PathLike | NgramModel, half_space: str | None
+) -> dict[str, str]:
+    """From what pyctcdecode writes, be it one word or several, to the word as the model has it."""
+    speller, vocabulary = Speller(decoder.alphabet, decoder.sources.respell), decoder.vocabulary
+    known = vocabulary.hotwords | vocabulary.variants | vocabulary.words
+    joints = _joints(speller, half_space)
+    return {
+        heard: word
+        for spelled, word in known.items()
+        if (heard := name_bytes(spelled).replace(GAP, " ")) != word
+        and any(spelled == joint.join(speller.parts(word) or [spelled]) for joint in joints)
+        and (
+            GAP not in spelled or spelled in vocabulary.hotwords or _is_one(lm, word, heard, known)
+        )
+    }
+
+
+def _is_one(lm: PathLike | NgramModel, word: str, heard: str, known: dict[str, str]) -> bool:
+    """Whether the parts of a word are likelier to be that word than words of their own."""
+    parts = [known.get(part, "") for part in heard.split()]
+    if not (all(parts) and isinstance(lm, NgramModel)):
+        return True
+    return lm.log_prob(word) >= sum(lm.log_prob(part, parts[:at]) for at, part in enumerate(parts))
+
+
 def _spelled_model(
-    decoder: Decoder, lm: PathLike, half_space: str | None
+    decoder: Decoder, lm: PathLike | NgramModel, half_space: str | None
 ) -> tuple[NgramModel | None, set[str]]:
     """The model to write, or None for a binary, which is copied; and the words that it can hear."""
     speller, vocabulary = Speller(decoder.alphabet, decoder.sources.respell), decoder.vocabulary
@@ -112,23 +134,22 @@ def _spelled_model(
     parts = {word: speller.parts(word) or [speller.usual(word)] for word in spellable}
     has_halves = any(len(each) > 1 for each in parts.values())
     joints = _joints(speller, half_space) if has_halves else [""]
-    if is_kenlm_binary(lm):
+    if not isinstance(lm, NgramModel):
         joint = joints[0] if half_space else HALF_SPACE
         if any(word != spelled for spelled, word in vocabulary.words.items()) or any(
             word != joint.join(each) for word, each in parts.items()
         ):
             raise InputError(f"{lm}: the words of a binary cannot be respelled; give its ARPA file")
         return None, set(vocabulary.words)
-    model = read_model(lm)
     models = []
     heard: set[str] = set()
     for joint in joints:
         spelled = {word: name_bytes(joint.join(each)).split(GAP) for word, each in parts.items()}
         heard.update(*spelled.values())
         if joint == GAP:
-            models.append(split_words(model, [spelled.get(word, [word]) for word in model.words]))
+            models.append(split_words(lm, [spelled.get(word, [word]) for word in lm.words]))
         else:
-            models.append(_renamed(model, {word: each[0] for word, each in spelled.items()}))
+            models.append(_renamed(lm, {word: each[0] for word, each in spelled.items()}))
     return mix(models) if len(models) > 1 else models[0], heard
 
 

@@ -30,7 +30,7 @@ class FastDecoder(ScoringDecoder):
         super().__init__(sources, settings)
         lm = _no_model() if sources.lm is None else sources.lm
         self.model = model = lm if isinstance(lm, NgramModel) else read_model(lm)
-        self._learn_model(model.word_ids, model.table.log_prob[model.nodes(1)], model.order)
+        self._learn_model(model.words, model.table.log_prob[model.nodes(1)], model.order)
         self._tokens = _describe(self.alphabet, self._twins, self._letters)
         tokens = [*self.alphabet.tokens, *self._twins]
         self._texts = [" " * starts_word(each) + spelling(each) for each in tokens]

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 
 from asr.decode.alphabet import Probabilities
 from asr.decode.hypothesis import NOTHING, Hypothesis, Word, distinct, joined
+from asr.decode.joining import JOINED_WITHIN, rejoined
 from asr.decode.writer import Writer
 from asr.errors import InputError
 
@@ -75,7 +76,8 @@ class Live:
             rest = self._found[0]
             for part in self._search.guess():
                 rest = joined(rest, next(self._written(part)))
-            return self._after_final(rest)._replace(pending=len(rest.words))
+            so_far = self._after_final(rest)
+            return so_far._replace(pending=len(so_far.words) - len(self._words))
 
     def push(self, frames: ArrayLike) -> None:
         """As `feed`, for a caller that only takes final words: it makes no guess at the others."""
@@ -127,9 +129,9 @@ class Live:
         self._held = held = np.concatenate([self._held, probabilities]) if old else probabilities
         for pause in self._pauses(probabilities):
             self._search.advance(held[done : old + pause])
-            self._add(self._search.close(ends_sentence=False))
             done = old + pause
             self._needed = self._first + done
+            self._add(self._search.close(ends_sentence=False))
         self._search.advance(held[done:])
 
     def _pauses(self, probabilities: Probabilities) -> list[int]:
@@ -157,18 +159,28 @@ class Live:
                 ranked = sorted(pairs, key=lambda pair: -pair[0].score - pair[1].score)
                 self._found = distinct((joined(*pair) for pair in ranked), self._count)
                 continue
-            text, words, acoustic, lm, _ = joined(self._found[0], next(self._written(part)))
-            self._found = [Hypothesis("", (), acoustic, lm)]
+            _, words, acoustic, lm, _ = joined(self._found[0], next(self._written(part)))
             if words:
-                self._words += words
+                self._needed = max(self._needed, words[-1].end)
+            words = rejoined(words, self._writer.joins)
+            may_grow = self._writer.joins and words and self._needed - words[-1].end < JOINED_WITHIN
+            cut = len(words) - bool(may_grow)
+            self._found = [_of_words(words[cut:], acoustic, lm)]
+            if final := words[:cut]:
+                self._words += final
+                text = _of_words(final).text
                 self._text = f"{self._text} {text}" if self._text else text
-                self._needed = words[-1].end
 
     def _written(self, part: Part) -> Iterator[Hypothesis]:
         for spelled, frames, acoustic, lm in part:
             words = self._writer.words(spelled, frames, self._held, self._first)
-            text = " ".join([word.text for word in words])
-            yield Hypothesis(text, tuple(words), float(acoustic), float(lm))
+            yield _of_words(words, float(acoustic), float(lm))
 
     def _after_final(self, rest: Hypothesis) -> Hypothesis:
+        if joins := self._writer.joins:
+            rest = _of_words(rejoined(rest.words, joins), rest.acoustic_score, rest.lm_score)
         return joined(Hypothesis(self._text, tuple(self._words), 0.0, 0.0), rest)
+
+
+def _of_words(words: Sequence[Word], acoustic: float = 0.0, lm: float = 0.0) -> Hypothesis:
+    return Hypothesis(" ".join([word.text for word in words]), tuple(words), acoustic, lm)

@@ -6,7 +6,6 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any
 
-import kenlm
 import numpy as np
 import pyctcdecode
 from numpy.typing import NDArray
@@ -18,9 +17,10 @@ from asr.decode.hearing import mark_tried
 from asr.decode.live import Part, Reading
 from asr.decode.scoring import BeamSearch, ScoringDecoder
 from asr.decode.settings import FAINTEST_GAP, DecoderSettings
+from asr.decode.word_scores import KenlmScores, TableScores
 from asr.errors import InputError
-from asr.lm import NgramModel, load_kenlm, read_words
-from asr.lm.table import SPECIAL_WORDS
+from asr.lm import NgramModel, is_kenlm_binary
+from asr.lm.table import END, SPECIAL_WORDS
 
 # pyctcdecode cannot resume a search, and its time and memory grow with the square of the length.
 # So a long stretch is decoded in parts, which pass on the model's state.
@@ -36,12 +36,13 @@ class ReferenceDecoder(ScoringDecoder):
         super().__init__(sources, settings)
         if isinstance(sources.lm, NgramModel):
             raise InputError("pyctcdecode reads its model from a file; give a path, or engine=fast")
-        self.model = model = None if sources.lm is None else load_kenlm(sources.lm)
-        listed = () if sources.lm is None else read_words(sources.lm)
-        self._names = names = list(dict.fromkeys([*SPECIAL_WORDS, *listed]))
-        unigrams = [model.score(word, False, False) if model else 0.0 for word in names]
-        ids = {word: number for number, word in enumerate(names)}
-        self._learn_model(ids, np.array(unigrams, np.float32), model.order if model else 1)
+        self.model: KenlmScores | TableScores | None = None
+        if sources.lm is None:
+            self._learn_model(SPECIAL_WORDS, np.zeros(len(SPECIAL_WORDS), np.float32), 1)
+        else:
+            is_ours = sources.prepared and not is_kenlm_binary(sources.lm)
+            self.model = model = TableScores(sources.lm) if is_ours else KenlmScores(sources.lm)
+            self._learn_model(model.words, model.unigrams, model.order)
         self._codes = {ord(letter): code for code, letter in enumerate(self._letters, 1)}
         tokens = [_LoneStart(each) if each == WORD_START else each for each in self.alphabet.tokens]
         self._labels = pyctcdecode.Alphabet(tokens + self._twins, self.alphabet.is_bpe)
@@ -175,16 +176,13 @@ class _Scores:
 
     def __init__(self, decoder: ReferenceDecoder, rules: Rules, ends_sentence: bool) -> None:
         self.order = decoder._order
-        self._model, self._names, self._codes = decoder.model, decoder._names, decoder._codes
+        self._model, self._codes = decoder.model, decoder._codes
         self._lm_weight, self._ends_sentence = rules.lm_weight, ends_sentence
         self._facts = self._codes.get(ord(GAP), -1), np.zeros(2, BEAM), decoder._lexicon, rules
         self._spellings: dict[str, tuple[float, float, int]] = {}
 
     def get_start_state(self) -> Any:
-        state = kenlm.State()
-        if self._model:
-            self._model.BeginSentenceWrite(state)
-        return state
+        return self._model.start if self._model else ()
 
     def score_partial_token(self, partial: str) -> float:
         return self._spelled(partial)[0]
@@ -194,10 +192,9 @@ class _Scores:
         if spelled:  # pyctcdecode also asks for the empty word after a final separator.
             _, score, word = self._spellings.get(spelled) or self._spelled(spelled)
             if self._model:
-                before, state = state, kenlm.State()
-                log_prob = self._model.BaseScore(before, self._names[word], state)
+                log_prob, state = self._model.advance(state, word)
         if is_last_word and self._ends_sentence and self._model:
-            log_prob += self._model.BaseScore(state, "</s>", kenlm.State())
+            log_prob += self._model.advance(state, END)[0]
         return score + self._lm_weight * log_prob, state
 
     def _spelled(self, spelled: str) -> tuple[float, float, int]:

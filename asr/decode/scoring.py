@@ -2,19 +2,22 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Mapping
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
-from asr.decode.alphabet import GAP, Probabilities
+from asr.decode.alphabet import GAP, Alphabet, Probabilities
 from asr.decode.beams import MAX_LOG_STEP, Rules
 from asr.decode.decoder import Decoder
 from asr.decode.hearing import Doubt, lift_weak_letters
-from asr.decode.lexicon import build_lexicon
+from asr.decode.lexicon import Lexicon, build_lexicon
 from asr.decode.live import PAUSE_FRAMES, SILENCE_FRAMES, Part, Search
+from asr.decode.prepared import read_prepared, write_prepared
 from asr.decode.settings import Weights
+from asr.io.files import PathLike
 from asr.lm.table import LN_10, UNKNOWN
 
 _TINY = 1e-30  # A token of probability 0 is never tried.
@@ -30,23 +33,37 @@ class BeamSearch(Search, Protocol):
 class ScoringDecoder(Decoder):
     """The scores themselves are in `beams`. An engine adds its search, and its n-gram look-up."""
 
-    def _learn_model(
-        self, ids: Mapping[str, int], unigrams: NDArray[np.float32], order: int
-    ) -> None:
-        """`ids` leads from each word to its place among the unigrams' log10 probabilities."""
-        self._learn_words(ids, lambda word: float(unigrams[ids[word]]))
-        vocabulary = self.vocabulary
-        self._twins = self.alphabet.gap_tokens if vocabulary.has_gaps else []
+    def _learn_model(self, words: Sequence[str], unigrams: NDArray[np.float32], order: int) -> None:
+        """`unigrams` are the log10 probabilities of `words`."""
+        self._model_words, lexicon = words, None
+        if self.sources.prepared:
+            self.alphabet = Alphabet(self.sources.labels, words)
+            vocabulary, lexicon = read_prepared(self.sources.prepared, words)
+            self._use(vocabulary)
+        else:
+            self._learn_words(words, lambda word: float(unigrams[self._word_ids[word]]))
+        self._twins = self.alphabet.gap_tokens if self.vocabulary.has_gaps else []
         self._letters = sorted(self.alphabet.letters.union(GAP if self._twins else ""))
+        self._lexicon = lexicon or self._build_lexicon(unigrams)
+        self._order, self._unknown_log_prob = order, float(unigrams[UNKNOWN])
+
+    @cached_property
+    def _word_ids(self) -> dict[str, int]:
+        return {word: number for number, word in enumerate(self._model_words)}
+
+    def _build_lexicon(self, unigrams: NDArray[np.float32]) -> Lexicon:
+        vocabulary = self.vocabulary
         known = vocabulary.words | vocabulary.variants
-        self._lexicon = build_lexicon(
+        return build_lexicon(
             self._letters,
-            dict(zip(known, map(ids.__getitem__, known.values()), strict=True)),
+            dict(zip(known, map(self._word_ids.__getitem__, known.values()), strict=True)),
             unigrams,
             list(vocabulary.hotwords),
             examples=0 if self.settings.exact else len(vocabulary.words),
         )
-        self._order, self._unknown_log_prob = order, float(unigrams[UNKNOWN])
+
+    def save_prepared(self, path: PathLike) -> None:
+        write_prepared(path, self.vocabulary, self._lexicon, self._word_ids)
 
     def _search(self, count: int) -> Search:
         return _WeighedSearch(self, count)

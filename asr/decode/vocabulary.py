@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
+from typing import Literal, get_args
 
 from asr.decode.alphabet import GAP, Alphabet, join_bytes
 from asr.errors import InputError
@@ -13,11 +14,21 @@ from asr.lm.table import SPECIAL_WORDS
 Respell = Callable[[str], str]
 
 HALF_SPACE = "\u200c"  # Unicode's zero-width non-joiner.
+# What a recogniser writes for a half-space: the half-space, a space, or nothing.
+HalfSpace = Literal["keep", "space", "join"]
+HALF_SPACES: tuple[HalfSpace, ...] = get_args(HalfSpace)
 MAX_UNSPELLABLE = 0.05  # Of the language model's unigram probability.
 
 _log = logging.getLogger(__name__)
 _MARKERS = frozenset({*SPECIAL_WORDS, "<UNK>"})
 _MOST_PARTS = 4  # In a word with more, the half-spaces must all be heard alike.
+
+
+def check_half_space(habit: str | None, unsaid: str | None = None) -> None:
+    """`unsaid` is the value that leaves it open."""
+    if habit not in (choices := (unsaid, *HALF_SPACES)):
+        named = ", ".join(filter(None, choices))
+        raise InputError(f"half_space={habit} is unknown; choose among {named}")
 
 
 @dataclass(frozen=True)

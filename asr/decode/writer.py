@@ -7,12 +7,13 @@ import numpy as np
 from asr.decode.alphabet import GAP, Alphabet, Probabilities, spelling
 from asr.decode.confidence import Found, Judge
 from asr.decode.hypothesis import Word
+from asr.decode.joining import Join
 from asr.decode.vocabulary import Vocabulary
 
 
 class Writer:
-    def __init__(self, alphabet: Alphabet, vocabulary: Vocabulary) -> None:
-        self.alphabet, self.vocabulary = alphabet, vocabulary
+    def __init__(self, alphabet: Alphabet, vocabulary: Vocabulary, joins: Sequence[Join]) -> None:
+        self.alphabet, self.vocabulary, self.joins = alphabet, vocabulary, joins
         self.judge = Judge(alphabet, has_model=bool(vocabulary.words))
 
     def words(

@@ -61,6 +61,24 @@ def atomic_folder(target: Path, scratch: Path | None = None) -> Iterator[Path]:
         folder.replace(target)
 
 
+def check_new_folder(folder: PathLike) -> Path:
+    """Refuse a place that holds anything."""
+    target = Path(folder).resolve()
+    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+        raise InputError(f"{folder}: already exists; choose a new or empty folder")
+    return target
+
+
+@contextmanager
+def new_folder(folder: PathLike) -> Iterator[Path]:
+    """`atomic_folder` for a place that the user names, which must be new or empty."""
+    try:
+        with atomic_folder(check_new_folder(folder)) as scratch:
+            yield scratch
+    except OSError as error:
+        raise cannot_write(folder, error) from None
+
+
 @contextmanager
 def write_binary(path: PathLike) -> Iterator[IO[bytes]]:
     """Write all or nothing, compressed as the suffix says; `-` is standard output."""

@@ -1,6 +1,7 @@
 """Npz files that hold a word list and arrays, under a format version."""
 
 import zipfile
+import zlib
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
@@ -13,16 +14,29 @@ from asr.io.outputs import write_binary
 
 T = TypeVar("T")
 
-_DAMAGE = OSError, EOFError, ValueError, LookupError, TypeError, AttributeError, zipfile.BadZipFile
+_DAMAGE = (
+    OSError,
+    EOFError,
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    zipfile.BadZipFile,
+    zlib.error,
+)
 
 
 def write_archive(
-    path: PathLike, version: int, words: Sequence[str], arrays: Mapping[str, NDArray[Any]]
+    path: PathLike,
+    version: int,
+    words: Sequence[str],
+    arrays: Mapping[str, NDArray[Any]],
+    compression: int = zipfile.ZIP_STORED,
 ) -> None:
     spellings = np.frombuffer(" ".join([*words, ""]).encode(), np.uint8)
     members = {"format_version": np.array(version), "words": spellings, **arrays}
     # On a full disk np.savez leaves its zip file open, which prints a traceback later.
-    with write_binary(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+    with write_binary(path) as stream, zipfile.ZipFile(stream, "w", compression) as archive:
         for name, array in members.items():
             with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
                 np.save(member, array, allow_pickle=False)

@@ -40,6 +40,7 @@ def estimate(
     max_words: int | None = None,
     discount_scale: float | Sequence[float] = 1.0,
     extra_words: Mapping[str, float] | None = None,
+    quiet: bool = False,
 ) -> NgramModel:
     """A model of `shards`. With whole weights and no options it is the one `lmplz` gives.
 
@@ -50,6 +51,7 @@ def estimate(
     max_words: keep only n-grams of this many words, the most frequent.
     discount_scale: multiplies the discounts, per order from unigrams up.
     extra_words: unigram probability to add to each word, whether the text has it or not.
+    quiet: give no warning where the text is too small to estimate discounts.
 
     In a list per order, the last value stands for the higher orders too.
     """
@@ -61,7 +63,7 @@ def estimate(
 
     counted = count_ngrams(shards, order, budget, extra_words)
     model, seen_words = counted.model, counted.seen_words
-    adjusted = adjust_counts(counted, scales, budget)
+    adjusted = adjust_counts(counted, scales, budget, quiet=quiet)
     del counted
     keep = budget.zeros(model.size + 1, np.bool_)
     keep[:] = True

@@ -31,14 +31,17 @@ _NO_MASS = 1e-30
 _TINY = 10**LOG_ZERO
 
 
-def split_words(model: NgramModel, parts: Sequence[Sequence[str]]) -> NgramModel:
+def split_words(
+    model: NgramModel, parts: Sequence[Sequence[str]], max_order: int | None = None
+) -> NgramModel:
     """The model in which each of `model.words` is written as its one or more `parts`."""
     numbers = {word: number for number, word in enumerate(SPECIAL_WORDS)}
     cells = np.array([numbers.setdefault(x, len(numbers)) + 1 for word in parts for x in word])
     sizes = np.array([len(word) for word in parts])
     excesses = list(_excesses(model))
     longest = max(int(sizes[words].sum(axis=1).max()) for words, _ in excesses)
-    order = min(max(longest, model.order), model.order + _EXTRA_ORDERS, KENLM_ORDERS[-1])
+    max_order = min(max_order or model.order + _EXTRA_ORDERS, KENLM_ORDERS[-1])
+    order = min(max(longest, model.order), max_order)
     budget = Budget()
     runs: list[Run] = []
     masses = [np.zeros(1)]  # Rows that only make the table complete point at this zero.

@@ -6,7 +6,9 @@ import re
 import shutil
 import subprocess
 import tempfile
+import zipfile
 from collections.abc import Set
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +24,7 @@ from asr.lm.budget import DEFAULT_MEMORY
 from asr.lm.table import KENLM_ORDERS, SPECIAL_WORDS, NgramModel, NgramTable
 
 _FORMAT_VERSION = 1
+_STEP = 1 / 64  # Exact both in binary and in the six decimals of an ARPA file.
 _KIND = "an n-gram model"
 _KENLM_MAGIC, _ZIP_MAGIC = b"mmap lm ", b"PK\3\4"
 _BINARY_LAYOUTS = {".bin": "probing", ".binary": "probing", ".klm": "probing", ".trie": "trie"}
@@ -38,12 +41,23 @@ def write_model(model: NgramModel, path: PathLike) -> None:
     check_writable(path)
     suffix = Path(path).suffix.lower()
     if suffix == ".npz":
-        arrays = {"counts": np.array(model.counts), **model.table._asdict()}
-        write_archive(path, _FORMAT_VERSION, model.words, arrays)
+        write_archive(path, _FORMAT_VERSION, model.words, _arrays(model))
     elif suffix in _BINARY_LAYOUTS:
         _write_binary(model, path, _BINARY_LAYOUTS[suffix])
     else:
         write_arpa(model, path)
+
+
+def write_small(model: NgramModel, path: PathLike) -> None:
+    """A compressed npz file, in which rounding moves each probability and backoff by under 2%."""
+    table = model.table
+    log_prob, backoff = (np.round(x / _STEP) * _STEP for x in (table.log_prob, table.backoff))
+    arrays = _arrays(replace(model, table=table._replace(log_prob=log_prob, backoff=backoff)))
+    write_archive(path, _FORMAT_VERSION, model.words, arrays, zipfile.ZIP_DEFLATED)
+
+
+def _arrays(model: NgramModel) -> dict[str, Any]:
+    return {"counts": np.array(model.counts), **model.table._asdict()}
 
 
 def check_writable(path: PathLike) -> None:

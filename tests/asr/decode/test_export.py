@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from pyctcdecode import BeamSearchDecoderCTC
 
@@ -55,3 +57,15 @@ def test_an_export_with_byte_pieces_and_punctuation(write_lm, speak, tmp_path, c
     unigrams = (tmp_path / "out" / "language_model" / "unigrams.txt").read_text().split()
     assert {"caf<0xC3><0xA9>", "fat", "fatcat"} <= set(unigrams)
     assert "byte pieces" in caplog.text
+
+
+@pytest.mark.parametrize("half_space", ["join", "space", None])
+def test_the_map_restores_half_spaces(write_lm, sentences, labels, tmp_path, half_space):
+    lm = write_lm(
+        [*sentences, *(f"{w} the cat" for w in "abcdehimn"), "a tom\u200ccat", "the\u200ccat"]
+    )
+    export_decoder(tmp_path / "out", labels, lm, hotwords=["ze\u200cbra"], half_space=half_space)
+    joined = {"tomcat": "tom\u200ccat", "thecat": "the\u200ccat", "zebra": "ze\u200cbra"}
+    spaced = {"tom cat": "tom\u200ccat", "ze bra": "ze\u200cbra"}  # "the cat" is mostly two words.
+    expected = {"join": joined, "space": spaced, None: joined | spaced}[half_space]
+    assert json.loads((tmp_path / "out" / "spellings.json").read_bytes()) == expected
