@@ -1,6 +1,10 @@
-# Write a folder that plain pyctcdecode loads, with the LM and its tuned weights.
+# Write the LM as a folder for pyctcdecode, persenrich's own decoder, NeMo or Kaldi.
 #
+#   persenrich export target=persenrich domain=faq.txt speech_dev=dev.jsonl out=decoder/
+#   persenrich export target=nemo tokenizer=tokenizer.model domain=faq.txt out=nemo/
 #   persenrich export corpus=formal.txt acoustic=xlsr53_fa speech_dev=dev.jsonl out=decoder/
+#
+# With no corpus=, the default is lm=ready.
 defaults:
   - schema/Command@_here_
   - keys/speech
@@ -14,4 +18,6 @@ defaults:
   - parallel: local
   - _self_
 
-out: ???  # a new folder, for BeamSearchDecoderCTC.load_from_dir
+out: ???  # a new folder
+target: pyctcdecode  # what will load it: pyctcdecode, persenrich, nemo or kaldi
+tokenizer: null  # for target=nemo, the recogniser's SentencePiece model or .nemo file

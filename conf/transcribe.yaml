@@ -2,6 +2,8 @@
 #
 #   persenrich transcribe audio=clips/ acoustic=compact corpus=formal.txt out=clips.jsonl
 #   persenrich transcribe audio=talk.mp3 lm=external lm.path=model.arpa out=talk.srt
+#
+# With no corpus=, the default is lm=ready.
 defaults:
   - schema/Command@_here_
   - keys/speech

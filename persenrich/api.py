@@ -13,6 +13,7 @@ from asr.lm import check_writable, write_model
 from asr.score.transcripts import Layout
 from persenrich.experiment import pipeline
 from persenrich.experiment.corpus import Paths, as_sources
+from persenrich.experiment.export import export_to
 from persenrich.experiment.keys import Keys, Option
 from persenrich.experiment.models import LanguageModel
 from persenrich.experiment.names import without_shared_folders
@@ -42,7 +43,7 @@ def transcribe(
     audio: Paths, out: PathLike | None = None, *, word_times: bool = False, **keys: Any
 ) -> list[Transcription]:
     """Transcribe files, folders or manifests, as `persenrich transcribe` does."""
-    settings = Keys(**keys)
+    settings = _ready_by_default(keys)
     with about_to_write(out):
         clips = settings.clips(audio, need_text=False)
         check_output(out or "", clips)
@@ -50,6 +51,19 @@ def transcribe(
     if out:
         write_transcriptions(heard, out, word_times, settings.nbest > 1)
     return heard
+
+
+def export(
+    out: PathLike, target: str = "pyctcdecode", *, tokenizer: PathLike | None = None, **keys: Any
+) -> None:
+    """Write the new folder `out` for another program to load, as `persenrich export` does."""
+    with about_to_write(out):
+        export_to(out, target, _ready_by_default(keys), tokenizer)
+
+
+def _ready_by_default(keys: dict[str, Any]) -> Keys:
+    settings = Keys(**keys)
+    return settings if "lm" in keys or settings.corpus else replace(settings, lm="ready")
 
 
 def compare(

@@ -5,10 +5,10 @@ def option_schemas(group: str) -> tuple[type, ...]:
     """Imports are late, so that a command pays only for the groups that it has."""
     if group == "lm":
         from persenrich.enrich import PaperRecipe, SpeechRecipe
-        from persenrich.experiment.models import Baseline, External
+        from persenrich.experiment.lm_settings import Baseline, External, Ready
         from persenrich.experiment.options import NoLm
 
-        return NoLm, Baseline, PaperRecipe, SpeechRecipe, External
+        return NoLm, Baseline, PaperRecipe, SpeechRecipe, External, Ready
     if group == "parser":
         from persenrich.syntax import ParserSettings
 

@@ -19,6 +19,7 @@ _OTHER_KEYS = (
     "hypothesis",
     "systems",
     "hotwords",
+    "tokenizer",
     "marked",
 )
 INPUT_KEYS = (*_TEXT_KEYS, *_OTHER_KEYS, "results")

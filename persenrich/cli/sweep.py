@@ -31,6 +31,7 @@ class Command(NamedTuple):
     finish: Callable[[list[Outcome]], None] | None = None  # reports once on a whole sweep
     default_experiment: Callable[[Job[Any]], str | None] | None = None  # for missing settings
     WRITES_FOLDER: bool = False  # true if `out` is a folder
+    USES_READY_LM: bool = False  # true if that is the default where there is no corpus
 
 
 def execute(
@@ -43,6 +44,8 @@ def execute(
         if len(values) > 1 and not multirun:
             raise InputError(f"{key}={','.join(values)}: add -m to sweep, or write a list as [a,b]")
     composer = Composer(name, command.Config, config_dir)
+    if command.USES_READY_LM and sweep.get("corpus", ["null"]) == ["null"]:
+        sweep = {"lm": ["ready"]} | sweep
     jobs = _plan(composer, sweep)
     if command.default_experiment and (experiment := command.default_experiment(jobs[0])):
         jobs = _plan(composer, sweep | {"experiment": [experiment]})

@@ -64,7 +64,7 @@ def store_model(folder: Path, space: Workspace, blueprint: Blueprint) -> None:
 def estimate_model(space: Workspace, blueprint: Blueprint) -> lm.NgramModel:
     main, *others = blueprint.parts
     if isinstance(main.source, Path) and blueprint.min_counts:
-        raise InputError("lm=external has no counts; prune it with max_ngrams= instead")
+        raise InputError("a finished model has no counts; prune it with max_ngrams= instead")
     if not others:
         return _estimate_part(space, main, blueprint)
     unlimited = replace(blueprint, max_ngrams=None, max_words=None)

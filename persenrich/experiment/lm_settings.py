@@ -1,12 +1,15 @@
 """What a user can choose about a language model."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from asr.errors import InputError
 from asr.lm.estimation import check_order
 from persenrich.enrich import PaperRecipe, SpeechRecipe
 from persenrich.experiment.corpus import Text
 from persenrich.syntax import ParserSettings
+
+READY_MODEL = Path(__file__).parents[1] / "data" / "ready.npz"
 
 
 @dataclass(frozen=True)
@@ -22,8 +25,24 @@ class External:
 
 
 @dataclass(frozen=True)
+class Ready:
+    """The shipped model, which scripts/makers/ready_model.py builds."""
+
+    tables: str | None = None  # a folder of the user's words and rates, for domain= and hotwords
+
+    @property
+    def path(self) -> str:
+        return str(READY_MODEL)
+
+
+Prebuilt = External | Ready
+
+
+@dataclass(frozen=True)
 class LmSettings:
-    recipe: Baseline | PaperRecipe | SpeechRecipe | External = field(default_factory=SpeechRecipe)
+    recipe: Baseline | PaperRecipe | SpeechRecipe | External | Ready = field(
+        default_factory=SpeechRecipe
+    )
     order: int = 3
     parser: ParserSettings = field(default_factory=ParserSettings)
     seed: int = 0

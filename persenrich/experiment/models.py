@@ -1,5 +1,6 @@
 """From a corpus and a recipe to a language model, through the text stages in order."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -20,6 +21,7 @@ from persenrich.experiment.estimation import (
 from persenrich.experiment.lm_settings import Baseline as Baseline
 from persenrich.experiment.lm_settings import External as External
 from persenrich.experiment.lm_settings import LmSettings as LmSettings
+from persenrich.experiment.lm_settings import Prebuilt, Ready
 from persenrich.experiment.perplexity import measure_overlap, measure_perplexities
 from persenrich.experiment.sample import sampled
 from persenrich.experiment.sentences import (
@@ -37,6 +39,8 @@ from persenrich.syntax import ParserSettings
 
 _MODEL_SUFFIXES = (".arpa", ".lm", ".npz", ".bin", ".binary", ".klm", ".trie")
 
+_log = logging.getLogger(__name__)
+
 
 class TrainingText(NamedTuple):
     """What a model is made from, read and checked, so that a fault is found before long work."""
@@ -49,11 +53,15 @@ class TrainingText(NamedTuple):
 
     @classmethod
     def read(cls, space: Workspace, corpus: Text | None, settings: LmSettings) -> "TrainingText":
-        if isinstance(settings.recipe, External):
+        if isinstance(settings.recipe, Prebuilt):
             lm.is_kenlm_binary(settings.recipe.path)  # To refuse one that cannot be opened.
+            if corpus and isinstance(settings.recipe, Ready):
+                _log.warning("lm=ready does not learn from corpus=; add text to it with domain=")
         elif corpus is None:
-            raise InputError("give corpus=FILE to build the LM from, or use lm=none or lm=external")
-        is_parsed = not isinstance(settings.recipe, Baseline | External)
+            raise InputError(
+                "give corpus=FILE to build the LM from, or use lm=ready, none or external"
+            )
+        is_parsed = not isinstance(settings.recipe, Baseline | Prebuilt)
         domain = settings.domain
         with_trees = is_parsed and settings.parser.name == "given"
         stored = Corpus.store(space, corpus, is_parsed, with_trees) if corpus else None
@@ -140,7 +148,7 @@ class LanguageModel:
     def overlap(self, texts: Sequence[list[str]]) -> Sequence[float | None]:
         """The percentage of each text's sentences that are in the text it was given."""
         space, (corpus, mix, dev, domain, heard) = self.workspace, self.training
-        own = None if isinstance(self.settings.recipe, External) else corpus
+        own = None if isinstance(self.settings.recipe, Prebuilt) else corpus
         seen = [plain_sentences(space, c) for c in (own, *mix, domain) if isinstance(c, Corpus)]
         if not (mix or domain or heard or isinstance(self.settings.recipe, SpeechRecipe)):
             dev = []  # It has nothing to weigh.
@@ -161,7 +169,7 @@ def build_unstored(space: Workspace, corpus: Text | None, settings: LmSettings) 
 def _blueprint(space: Workspace, training: TrainingText, settings: LmSettings) -> Blueprint:
     """Run the stages from text to sentences, for the corpus and for all that is mixed with it."""
     recipe, corpus = settings.recipe, training.corpus
-    if isinstance(recipe, External):
+    if isinstance(recipe, Prebuilt):
         parts = [Part("the main model", Path(recipe.path).absolute())]
     elif corpus is None:
         raise InputError("give corpus=FILE to build the LM from")
@@ -198,6 +206,8 @@ def _domain_recipe(settings: LmSettings) -> Recipe | None:
     if isinstance(recipe := settings.recipe, External):
         words = lm.read_words(recipe.path)
         return SpeechRecipe() if 2 * sum(map(is_persian, words)) > len(words) else None
+    if isinstance(recipe, Ready):
+        return SpeechRecipe(tables=recipe.tables)
     return None if isinstance(recipe, Baseline) else recipe
 
 

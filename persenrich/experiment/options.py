@@ -16,7 +16,7 @@ from asr.decode import DecoderSettings
 from asr.errors import InputError
 from asr.parallel import LocalExecutor
 from persenrich.enrich import PaperRecipe, SpeechRecipe
-from persenrich.experiment.lm_settings import Baseline, External
+from persenrich.experiment.lm_settings import Baseline, External, Ready
 from persenrich.experiment.speech import COMPACT_MODEL
 from persenrich.syntax import ParserSettings
 
@@ -67,6 +67,7 @@ NAMED: dict[str, dict[str, object]] = {
         "baseline": Baseline(),
         "paper": PaperRecipe(),
         "clauses": PaperRecipe(permute=False),
+        "ready": Ready(),
         "none": NoLm(),
     },
     "parser": {name: ParserSettings(name) for name in ("builtin", "stanza", "given")},

@@ -44,7 +44,7 @@ def prepare(
 
 def build(keys: Keys) -> LanguageModel:
     if keys.lm_settings() is None:
-        raise InputError("lm=none is no model; choose baseline, paper, enriched or external")
+        raise InputError("lm=none is no model; choose ready, baseline, paper, enriched or external")
     model, recognizer = prepare(keys)
     assert model
     return recognizer.fitted(model)[0] if recognizer else model

@@ -8,6 +8,7 @@ from pathlib import Path
 from asr.acoustic import AcousticModel
 from asr.data import Utterance
 from asr.decode import DecoderSettings, Weights
+from asr.decode.vocabulary import check_half_space
 from asr.errors import InputError
 from persenrich import enrich
 from persenrich.experiment.decoding import (
@@ -18,9 +19,11 @@ from persenrich.experiment.decoding import (
     judge_half_space,
     tune,
 )
+from persenrich.experiment.lm_settings import Ready
 from persenrich.experiment.model_files import ModelFile
 from persenrich.experiment.models import LanguageModel
-from persenrich.experiment.spelling import HALF_SPACES, WEAK_LETTERS, is_persian, standard_labels
+from persenrich.experiment.ready_weights import with_ready_weights
+from persenrich.experiment.spelling import WEAK_LETTERS, is_persian, standard_labels
 from persenrich.experiment.workspace import Workspace
 
 COMPACT_MODEL = Path(__file__).parents[1] / "data" / "compact.safetensors"
@@ -37,9 +40,7 @@ class SpeechSettings:
     tables: str | None = None  # with the pronunciations of Latin hotwords
 
     def __post_init__(self) -> None:
-        if self.half_space not in ("auto", *HALF_SPACES):
-            choices = ", ".join(("auto", *HALF_SPACES))
-            raise InputError(f"half_space={self.half_space} is unknown; choose among {choices}")
+        check_half_space(self.half_space, "auto")
 
 
 class Recognizer:
@@ -104,6 +105,9 @@ class Recognizer:
         if self.dev:
             tuned = tune(self.workspace, search, self.dev)
             search = replace(search, settings=settings.with_weights(Weights(**tuned["weights"])))
+        elif isinstance(model, LanguageModel) and isinstance(model.settings.recipe, Ready):
+            search = replace(search, settings=with_ready_weights(settings))
+            tuned = Tuned(weights=search.settings.fixed_weights, trials=[])
         return search, tuned
 
 

@@ -2,15 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Literal, get_args
+from functools import cache
 
+from asr.decode.joining import Join
+from asr.decode.vocabulary import HALF_SPACES, HalfSpace
 from persenrich.text import ZWNJ
 from persenrich.text.letters import ALPHABET, NON_JOINING, fold_letters
+from persenrich.text.spelling import affix_patterns
 from persenrich.text.verbs import analyze_verb
-
-# What a model writes for the half-space in می‌روم: the half-space, a space, or nothing.
-HalfSpace = Literal["keep", "space", "join"]
-HALF_SPACES: tuple[HalfSpace, ...] = get_args(HalfSpace)
 
 # The glottal stop, which quick speech drops: بعد (then) is said as بد, and جمع (sum) as جم.
 WEAK_LETTERS = "عئء"
@@ -40,6 +39,12 @@ def half_space_habit(labels: Sequence[str], transcripts: Iterable[str]) -> HalfS
     votes: Counter[HalfSpace | None] = Counter({"keep" if ZWNJ in "".join(labels) else "join": 1})
     votes.update(_vote(word) for text in transcripts for word in text.split())
     return max(HALF_SPACES, key=votes.__getitem__)
+
+
+@cache
+def joins_for(half_space: str) -> tuple[Join, ...]:
+    """What gives a word its half-space back, if it was heard in parts and no model knew it."""
+    return () if half_space == "keep" else tuple(Join(*each) for each in affix_patterns())
 
 
 def joined(word: str) -> str:

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from asr.data import Utterance, write_srt
 from asr.data.subtitles import TimedWord
-from asr.decode import Hypothesis, Word
+from asr.decode import Hypothesis
+from asr.decode.joining import rejoined
 from asr.errors import InputError
 from asr.io.files import PathLike, format_suffix
 from asr.io.outputs import write_text
-from persenrich.text import ZWNJ, normalize
+from persenrich.experiment.spelling import joins_for
 
 _UNWRITTEN = (".csv", ".tsv", ".trn", ".vtt", ".ctm", ".xlsx")
 
@@ -31,9 +32,7 @@ class Transcription(NamedTuple):
     def of(
         cls, clip: Utterance, found: list[Hypothesis], frame_seconds: float, half_space: str
     ) -> "Transcription":
-        wordings = [
-            _rejoined(each.words) if half_space == "space" else each.words for each in found
-        ]
+        wordings = [rejoined(each.words, joins_for(half_space)) for each in found]
         texts = [" ".join(word.text for word in words) for words in wordings]
 
         def seconds(frame: int) -> float:
@@ -74,15 +73,3 @@ def _rows(heard: Iterable[Transcription], word_times: bool, nbest: bool) -> Iter
         if nbest:
             row["nbest"] = [alternative._asdict() for alternative in each.nbest]
         yield json.dumps(row, ensure_ascii=False)
-
-
-def _rejoined(parts: Sequence[Word]) -> list[Word]:
-    """A word that was heard in parts, and that no language model knew, gets its half-space back."""
-    words: list[Word] = []
-    for word in parts:
-        whole = normalize(f"{words[-1].text} {word.text}") if words else ""
-        if words and whole in (words[-1].text + word.text, words[-1].text + ZWNJ + word.text):
-            words[-1] = Word(whole, words[-1].start, word.end)
-        else:
-            words.append(word)
-    return words

@@ -1,12 +1,13 @@
 """One spelling for each word, whether its parts were written joined, apart or with a half-space."""
 
 import re
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from persenrich.text import lexicon
 from persenrich.text.letters import ALPHABET, LETTER_NAMES, NON_JOINING, ZWNJ, attach, fold_letters
 from persenrich.text.nouns import AFTER_SILENT_HEH, CLITICS, COMPARATIVES, PLURALS, part_suffix
-from persenrich.text.verbs import analyze_verb, conjugate, conjugate_spoken
+from persenrich.text.verbs import all_verbs, analyze_verb, conjugate, conjugate_spoken
 
 _BEFORE_CLITIC = re.compile(f"(?<![هی]){ZWNJ}(?=(?:{'|'.join(CLITICS)})و?$)")
 # Frequent words that the lexicon lists either way: همین‌طور is parted, همینجا and بیشتر are not.
@@ -16,6 +17,7 @@ _SETTLED = re.compile(
 )
 _FREE_SUFFIXES = PLURALS | {"تر", "تری", "ترین"}
 _HEH_SUFFIXES = AFTER_SILENT_HEH | {"ی"}
+_YEH_SUFFIXES = ("ام", "ات", "اش", "اند", "ایم", "اید")
 # Its letters may be another word's: سه‌ام is not سهام 'shares'.
 _HEH_AND_SUFFIX = re.compile(f"(?:ه{ZWNJ}(?:{'|'.join(AFTER_SILENT_HEH)})|{ZWNJ}ام)$")
 _IDLE_HALF_SPACE = re.compile(f"(?<![{ALPHABET}]){ZWNJ}|(?<=[{NON_JOINING}]){ZWNJ}|{ZWNJ}+$")
@@ -107,6 +109,30 @@ def join_affixes(tokens: list[str]) -> list[str]:
     return joined
 
 
+def affix_patterns() -> Iterator[tuple[str, str, str]]:
+    """What `join_affixes` does to two words, as data for a decoder that has no lexicon.
+
+    Each is a regular expression for the left word, one for the right, and what stands between them.
+    """
+
+    def any_of(words: Iterable[str]) -> str:
+        return f"(?:{'|'.join(sorted(words))})"
+
+    letter, host = f"[{ALPHABET}]", f"(?!{any_of(_NO_SUFFIX)}$).*"
+    yield any_of(_DURATIVES - {"می"}), f"{letter}.*", ZWNJ
+    yield "می", f"{letter}.*[متدنهیش]", ZWNJ  # Only before the end of a verb, as it is 'wine' too.
+    for preverb in sorted(_PREVERBS):
+        verbs = [verb for verb in all_verbs() if verb.preverb == preverb]
+        stems = {s for v in verbs for s in (v.past, v.present, *v.spoken_past, *v.spoken_present)}
+        if stems:
+            yield preverb, f"ن?می{ZWNJ}?{any_of(stems)}.{{0,5}}", ""
+    yield "بیش|کم", any_of(_FREE_SUFFIXES & COMPARATIVES), ""
+    yield f"{host}[{NON_JOINING}]", any_of(_FREE_SUFFIXES), ""
+    yield host + letter, any_of(_FREE_SUFFIXES), ZWNJ
+    yield f"{host}ه", any_of(AFTER_SILENT_HEH), ZWNJ
+    yield f"{host}ی", any_of(_YEH_SUFFIXES), ZWNJ
+
+
 def _is_letter(token: str, after: list[str]) -> bool:
     """دستگاه ام آر آی 'the MRI machine'"""
     return token in ("ام", "ای") and next((t for t in after if t != "."), "") in LETTER_NAMES
@@ -128,6 +154,6 @@ def _join(left: str, right: str) -> str | None:
         return None
     if right in _FREE_SUFFIXES or (left[-1] == "ه" and right in _HEH_SUFFIXES):
         return spell(attach(left, right))
-    if left[-1] == "ی" and right in ("ام", "ات", "اش", "اند", "ایم", "اید"):
+    if left[-1] == "ی" and right in _YEH_SUFFIXES:
         return spell(attach(left, right))
     return None

@@ -13,7 +13,7 @@ how the parts fit together.
 """
 # A name that is shown here is a promise, so methods are listed too, each after a dot.
 PUBLIC = {
-    "persenrich": "build transcribe compare",
+    "persenrich": "build transcribe export compare",
     "persenrich.experiment.keys": "Keys",
     "persenrich.experiment.transcripts": "Transcription",
     "persenrich.text": "read_corpus tokenize normalize normalize_for_scoring lm_sentences",
@@ -52,7 +52,7 @@ PUBLIC = {
     "asr.decode": (
         "build_decoder DecoderSettings Decoder.decode.nbest.decode_batch.start "
         "Live.feed.push.take.finish Hypothesis.score.final_words Word "
-        "tune_weights export_decoder"
+        "tune_weights export_decoder save_decoder load_decoder Join"
     ),
     "asr.score": (
         "read_references read_hypotheses match_by_id Scorer.score.wer.oracle_wer "

@@ -8,6 +8,8 @@ from persenrich.experiment.keys import Keys
 from persenrich.experiment.pipeline import transcribe
 from persenrich.experiment.transcripts import check_output, write_transcriptions
 
+USES_READY_LM = True
+
 
 @dataclass
 class Config(Keys):

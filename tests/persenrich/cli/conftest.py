@@ -102,3 +102,23 @@ def speech(cli):
 def small_shards(monkeypatch):
     """The demo corpus then has about ten shards."""
     monkeypatch.setattr("persenrich.experiment.corpus.SHARD_CHARS", 350)
+
+
+@pytest.fixture
+def tokenizer(cli):
+    """Makes tokenizer.model, with word pieces that are learnt from a text."""
+
+    def make(text):
+        import sentencepiece
+
+        sentencepiece.SentencePieceTrainer.train(
+            sentence_iterator=iter(text.splitlines()),
+            model_prefix="tokenizer",
+            model_type="bpe",
+            vocab_size=200,
+            character_coverage=1.0,
+            minloglevel=2,
+        )
+        return sentencepiece.SentencePieceProcessor("tokenizer.model")
+
+    return make

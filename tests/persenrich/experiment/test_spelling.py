@@ -1,7 +1,9 @@
 import pytest
 
-from persenrich.experiment.spelling import half_space_habit, standard_labels
-from persenrich.text import ZWNJ
+from asr.decode import Word
+from asr.decode.joining import rejoined
+from persenrich.experiment.spelling import half_space_habit, joins_for, standard_labels
+from persenrich.text import ZWNJ, normalize
 from persenrich.text.letters import ALPHABET
 
 PLAIN = ["", " ", *ALPHABET]
@@ -26,3 +28,15 @@ def test_the_half_space_habit_is_read_from_the_models_own_output(labels, transcr
 def test_labels_take_the_normalisers_letters():
     assert standard_labels(["", "|", "ك", "ي", "َ", "▁كه"]) == ["", "|", "ک", "ی", "", "▁که"]
     assert standard_labels(["", "é", "’"]) == ["", "é", "’"]
+
+
+@pytest.mark.parametrize(
+    "heard",
+    [
+        *"می روم|نمی دونم|بر می‌گردم|کتاب ها|شهر های|خسته ام|کشتی اش|بیش تر".split("|"),
+        *"می ناب|در می‌خندید|که ای|گل ام".split("|"),
+    ],
+)
+def test_the_joins_that_travel_as_data_agree_with_the_normaliser(heard):
+    parts = [Word(text, at, at + 1) for at, text in enumerate(heard.split())]
+    assert [word.text for word in rejoined(parts, joins_for("space"))] == normalize(heard).split()
