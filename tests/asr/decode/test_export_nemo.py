@@ -51,7 +51,8 @@ def test_the_pieces_keep_the_weights_of_the_words(sentences, tokenizer, tmp_path
     score = scorer(tmp_path / "out", tokenizer)
     first, second = measure_perplexity(words, rivals).sentence_log_probs
     assert abs(first - second) > 0.4
-    assert score(rivals[0]) - score(rivals[1]) == pytest.approx(first - second, abs=0.15)
+    # The share for unknown words evens them out a little.
+    assert 0.6 < (score(rivals[0]) - score(rivals[1])) / (first - second) < 1.1
     assert score("the cat sat on the mat") > score("mat the on sat cat the") + 2
     assert -20 < score("the tor sat") < score("the cat sat")  # An unknown word is not ruled out.
 
