@@ -9,7 +9,7 @@ from asr.io.files import format_suffix
 from asr.runtime.digests import digest_of
 
 _MAX_NAME_BYTES = 100
-_FOLDERS = re.compile(r"(?<![^\s=\[,('])/(?:[^/:,\s][^/:,]*/)+(?=[^/\s])")
+_FOLDERS = re.compile(r"(?<![^\s=\[,('])/(?:[^/:,\s][^/:,]*(?<!\s)/)+(?=[^/\s])")
 
 
 def file_name(label: str) -> str:

@@ -117,7 +117,7 @@ class SystemResult:
         if self.lm not in (BASELINE, GREEDY):
             return True
         if key == "seed":
-            return self.lm == BASELINE and bool(self.config.get("corpus_words"))
+            return self.lm == BASELINE  # It draws the sample of corpus_words=.
         return not key.startswith(("lm.", "ablate", "parser"))
 
     @property

@@ -65,7 +65,7 @@ def _report_files(
     for system in systems:
         for measured in system.measurements:
             if measured.score:
-                name = f"hypotheses/{file_name(measured.test_set)}/{file_name(system.name)}.jsonl"
+                name = f"hypotheses/{file_name(measured.test_set)}/{_stem(system)}.jsonl"
                 files[name] = _hypotheses(measured)
     if any(name.startswith("hypotheses/") for name in files):
         files["utterances.csv"] = utterances_csv(systems)
@@ -80,6 +80,11 @@ def _report_files(
     files[RESULTS_FILE] = json.dumps(stored, ensure_ascii=False)
     files["results.csv"] = results_csv(rows)
     return files
+
+
+def _stem(system: SystemResult) -> str:
+    """Another recogniser's file may well be called baseline_3-gram.jsonl."""
+    return file_name(f"other.{system.key[:6]}.{system.name}" if system.label else system.name)
 
 
 def _hypotheses(measured: Measurement) -> str:

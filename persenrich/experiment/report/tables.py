@@ -38,6 +38,7 @@ PERPLEXITY_COLUMNS: Columns = {
     "KenLM, known words": "{kenlm_perplexity_known:,.2f}",
     "hits by order %": "{hits}",
     "in corpus %": "{overlap:.1f}",
+    "seeds": "{seeds}",
 }
 ERROR_COLUMNS: Columns = {
     "test set": "{test_set}",

@@ -36,6 +36,12 @@ def test_a_learning_curve_over_seeds_is_the_same_from_the_command_and_from_pytho
     assert methods("api") == methods()
 
 
+def test_perplexity_takes_the_seeds_of_a_sampled_baseline_as_repeats(cli):
+    sweep = "perplexity -m seed=0,1 lm=baseline corpus_words=99"
+    cli(sweep, "corpus=formal.txt text=spoken.txt out=results.csv")
+    assert [(row["system"], row["seeds"]) for row in cli.rows(".")] == [("baseline 3-gram", "2")]
+
+
 def test_a_sample_is_in_the_cache_key_and_reaches_build(cli):
     Path("plain.txt").write_text(cli("normalize input=formal.txt").out, "utf-8")
     build = "build corpus=plain.txt normalized=true lm=baseline"

@@ -3,7 +3,7 @@ from statistics import fmean, stdev
 
 import pytest
 
-from persenrich.experiment.report import all_pairs, tabulate, verdicts
+from persenrich.experiment.report import all_pairs, tabulate, verdicts, write_report
 from persenrich.experiment.report.rows import seed_rows
 from persenrich.experiment.report.tables import MAIN_COLUMNS, display_table
 from persenrich.experiment.results import SystemResult, merge
@@ -84,6 +84,11 @@ def test_a_better_recogniser_wins_and_the_models_are_still_compared():
     assert "enriched 3-gram has the lowest WER of those that were decoded here" in own
     assert "a has the lowest WER: 0.0, against 12.5 for enriched 3-gram" in overall
     assert "Allowing for all 6 pairs (Holm), p = 0.047." in overall
+
+
+def test_another_system_never_takes_the_file_of_one_of_ours(tmp_path):
+    write_report([system("baseline", 16), other("baseline_3-gram", 0)], tmp_path)
+    assert len(list((tmp_path / "hypotheses/talk").iterdir())) == 2
 
 
 def test_different_test_sets_of_one_name_are_never_compared():
