@@ -91,6 +91,6 @@ def test_mistaken_settings_are_named(cli, run):
     assert "give speech=" in cli.refusal("run corpus=formal.txt text=spoken.txt systems=test.jsonl")
     rows = "".join(f"{id}\t{text}\t{text} و\n" for id, text in heard().items())
     Path("a.tsv").write_text(f"id\tone\ttwo\n{rows}", "utf-8")
-    assert "systems_column=one" in cli.refusal(run, "speech=test.jsonl systems=a.tsv")
+    assert "systems_column=NAME" in cli.refusal(run, "speech=test.jsonl systems=a.tsv")
     cli(run, "speech=test.jsonl systems=a.tsv systems_column=two")
     assert cli.rows("out")[-1]["insertions"] == "18"
