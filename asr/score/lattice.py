@@ -1,12 +1,12 @@
 """The closest pair of paths through two graphs of words or letters."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from asr.runtime.jit import bare_kernel
+from asr.runtime.jit import Kernel, bare_kernel
 from asr.score.wordings import Arc
 
 _NOTHING = -1  # The symbol of an arc that says nothing, and the partner of an unpaired arc.
@@ -14,6 +14,9 @@ _UNREACHABLE = 2**30
 # Of a substitution, of an insertion or deletion, and of an arc that says nothing.
 _EVEN_PRICES = (1, 1, 0)
 _SCLITE_PRICES = (4000, 3000, 1)
+_START = Arc(-1, 0, "", "")
+# Loading Numba takes several times as long as Python takes over this many cells.
+_cells_for_python = 15_000
 
 
 class _Graph(NamedTuple):
@@ -29,11 +32,14 @@ def closest_paths(
     reference: Sequence[Arc], hypothesis: Sequence[Arc], sclite: bool = False
 ) -> list[tuple[Arc | None, Arc | None]]:
     """The cheapest alignment over all paths. Arcs come sorted by the node that they lead to."""
+    global _cells_for_python
     symbols = {"": _NOTHING}
     graphs = _graph(reference, symbols), _graph(hypothesis, symbols)
     costs = np.empty((len(reference) + 2, len(hypothesis) + 2), np.int32)
     steps = np.empty((sum(costs.shape), 2), np.int32)
-    count = _align(*graphs, _SCLITE_PRICES if sclite else _EVEN_PRICES, costs, steps)
+    _cells_for_python -= costs.size
+    align = cast(Kernel, _align).py_func if _cells_for_python >= 0 else _align
+    count = align(*graphs, _SCLITE_PRICES if sclite else _EVEN_PRICES, costs, steps)
     return [
         (reference[i - 1] if i > 0 else None, hypothesis[j - 1] if j > 0 else None)
         for i, j in steps[:count][::-1].tolist()
@@ -41,14 +47,15 @@ def closest_paths(
 
 
 def _graph(arcs: Sequence[Arc], symbols: dict[str, int]) -> _Graph:
-    targets = np.array([0, *(arc.target for arc in arcs)])
-    sources = np.array([-1, *(arc.source for arc in arcs), targets[-1]])
-    coded = [symbols.setdefault(arc.key, len(symbols)) for arc in arcs]
+    sources, targets, keys, _, must_match = zip(_START, *arcs, strict=True)
+    for key in set(keys).difference(symbols):
+        symbols[key] = len(symbols)
+    ends, starts = np.array(targets), np.array([*sources, targets[-1]])
     return _Graph(
-        np.array([_NOTHING, *coded, _NOTHING], np.int32),
-        targets.searchsorted(sources, "left").astype(np.int32),
-        targets.searchsorted(sources, "right").astype(np.int32),
-        np.array([False, *(arc.must_match for arc in arcs), False]),
+        np.array([*map(symbols.__getitem__, keys), _NOTHING], np.int32),
+        ends.searchsorted(starts, "left").astype(np.int32),
+        ends.searchsorted(starts, "right").astype(np.int32),
+        np.array([*must_match, False]),
     )
 
 

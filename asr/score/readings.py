@@ -107,11 +107,14 @@ def _shared_spans(
 def _spans(steps: list[_Step], readings: Readings, wanted: set[Reading]) -> _Spans:
     """The runs of words with a wanted reading. Steps come in order of where they end."""
     beginnings = {reading[:size] for reading in wanted for size in range(1, len(reading))}
+    openers = wanted | beginnings
     found: _Spans = defaultdict(set)
     begun: dict[int, list[tuple[int, Reading]]] = defaultdict(list)
     for source, target, word in steps:
         if not word:
             begun[target] += begun[source]
+            continue
+        if source not in begun and openers.isdisjoint(readings(word)):
             continue
         for start, before in [(source, ()), *begun.get(source, ())]:
             for own in readings(word):
@@ -136,9 +139,14 @@ def _cheapest_chain(
     matches = sorted({pair for sides in shared for pair in product(*sides)})
     ends = [(0, 0, 0)]
     for (start, stop), (first, last) in [*matches, ((said, said), (heard, heard))]:
-        cost = min([c + max(start - i, first - j) for i, j, c in ends if i <= start and j <= first])
-        ends.append((stop, last, cost))
-    return cost
+        least = said + heard
+        for i, j, cost in reversed(ends):
+            if cost < least and i <= start and j <= first:
+                cost += start - i if start - i > first - j else first - j
+                if cost < least:
+                    least = cost
+        ends.append((stop, last, least))
+    return least
 
 
 def _parts(alignment: Sequence[AlignedWord]) -> Iterator[Sequence[AlignedWord]]:

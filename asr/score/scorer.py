@@ -47,7 +47,7 @@ class Score:
 
     utterances: Sequence[UtteranceScore]
 
-    @property
+    @cached_property
     def words(self) -> Counts:
         return total(each.words for each in self.utterances)
 

@@ -1,7 +1,9 @@
 """The ways in which a transcript may be worded, as a graph: alternations and optional joiners."""
 
 from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache, partial
 from itertools import combinations, product
+from operator import itemgetter
 from typing import NamedTuple
 
 from asr.io.alternations import Wordings
@@ -17,6 +19,10 @@ class Arc(NamedTuple):
     must_match: bool = False  # A short cut, which cannot be substituted or left out.
 
 
+_TARGET = itemgetter(1)
+_arc = partial(tuple.__new__, Arc)  # Several times quicker than calling Arc.
+
+
 def joined(word: str, joiner: str) -> str:
     return word.replace(joiner, "") if joiner else word
 
@@ -29,7 +35,9 @@ def spacings(text: str, joiner: str) -> list[str]:
 
 def pieces(word: str, joiner: str, wanted: Collection[str]) -> list[Arc]:
     """Arcs for a word whole, and for each stretch between its joiners that is `wanted`."""
-    parts = word.split(joiner) if joiner and word.count(joiner) < _MAX_PARTS else [word]
+    if not (joiner and 0 < word.count(joiner) < _MAX_PARTS):
+        return [Arc(0, 1, joined(word, joiner), word)]
+    parts = word.split(joiner)
     arcs = [Arc(0, len(parts), joined(word, joiner), word)]
     for start, stop in combinations(range(len(parts) + 1), 2):
         if stop - start < len(parts) and (key := "".join(parts[start:stop])) in wanted:
@@ -39,7 +47,8 @@ def pieces(word: str, joiner: str, wanted: Collection[str]) -> list[Arc]:
     return arcs
 
 
-def letters(word: str, joiner: str) -> list[Arc]:
+@lru_cache(maxsize=50_000)
+def letters(word: str, joiner: str) -> Sequence[Arc]:
     """Arcs that spell a word and the space after it. A joiner is a space or nothing."""
     arcs = []
     for at, letter in enumerate(word + " "):
@@ -53,6 +62,13 @@ def graph(wordings: Wordings, spell: Callable[[str], Sequence[Arc]]) -> list[Arc
     arcs: list[Arc] = []
     entry = 0
     for choice in wordings:
+        if len(choice) == 1 and choice[0]:  # Most text is plain, and its nodes come in turn.
+            for word in map(spell, choice[0]):
+                arcs += [
+                    _arc((entry + a, entry + b, key, text, False)) for a, b, key, text, _ in word
+                ]
+                entry += max(map(_TARGET, word))
+            continue
         options = [[spell(word) for word in option] or [[Arc(0, 1, "", "")]] for option in choice]
         spans = [[max(arc.target for arc in word) for word in option] for option in options]
         # Alternatives share their first and last nodes, and number the inner ones in turn.
@@ -68,4 +84,4 @@ def graph(wordings: Wordings, spell: Callable[[str], Sequence[Arc]]) -> list[Arc
                 ]
                 at += width
         entry = leave
-    return sorted(arcs, key=lambda arc: arc.target)
+    return sorted(arcs, key=_TARGET)
