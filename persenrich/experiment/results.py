@@ -14,6 +14,7 @@ from asr.io.files import PathLike, read_json
 from asr.lm import Perplexity
 from asr.score import Score
 from persenrich.experiment.varied import named_apart, sets_apart
+from persenrich.score import SortedErrors
 
 FORMAT_VERSION = 1
 RESULTS_FILE = "results.json"
@@ -51,6 +52,7 @@ class Measurement:
     oracle_wer: float | None = None  # of the best hypothesis in each n-best list
     references: list[str] = field(default_factory=list)
     hypotheses: list[str] = field(default_factory=list)
+    kinds: SortedErrors | None = None  # the score's errors, each with its kind
 
     @property
     def has_first_wording_perplexity(self) -> bool:
@@ -61,13 +63,15 @@ class Measurement:
     def to_json(self) -> dict[str, Any]:
         perplexity = self.perplexity and vars(self.perplexity)
         score = self.score and self.score.to_json()
-        return {**vars(self), "perplexity": perplexity, "score": score}
+        kinds = self.kinds and self.kinds.to_json()
+        return {**vars(self), "perplexity": perplexity, "score": score, "kinds": kinds}
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Measurement":
         perplexity = stored["perplexity"] and Perplexity(**_UNSUMMED | stored["perplexity"])
         score = stored["score"] and Score.from_json(stored["score"])
-        return cls(**{**stored, "perplexity": perplexity, "score": score})
+        kinds = stored.get("kinds") and SortedErrors.from_json(stored["kinds"])
+        return cls(**{**stored, "perplexity": perplexity, "score": score, "kinds": kinds})
 
 
 @dataclass(frozen=True)

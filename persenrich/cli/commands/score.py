@@ -1,3 +1,4 @@
+import gc
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -42,7 +43,14 @@ class Config:
 
 
 def run(job: Job[Config]) -> None:
-    config = job.config
+    gc.disable()  # Scoring makes no cycles, and looking for them takes a sixth of its time.
+    try:
+        _score(job.config)
+    finally:
+        gc.enable()
+
+
+def _score(config: Config) -> None:
     layout = Layout(config.encoding, config.column, config.format, config.id_column)
     own_format = config.reference_format or config.format
     with settings_named(column="reference_column"):

@@ -19,7 +19,12 @@ from asr.io.outputs import cannot_write, scratch_folder
 from persenrich.experiment.names import file_name
 from persenrich.experiment.report.pairs import all_pairs
 from persenrich.experiment.report.rows import Row, seed_rows, tabulate
-from persenrich.experiment.report.tables import report_tables, results_csv, utterances_csv
+from persenrich.experiment.report.tables import (
+    kinds_csv,
+    report_tables,
+    results_csv,
+    utterances_csv,
+)
 from persenrich.experiment.results import FORMAT_VERSION, RESULTS_FILE, Measurement, SystemResult
 
 _log = logging.getLogger(__name__)
@@ -69,6 +74,8 @@ def _report_files(
                 files[name] = _hypotheses(measured)
     if any(name.startswith("hypotheses/") for name in files):
         files["utterances.csv"] = utterances_csv(systems)
+    if kinds := kinds_csv(systems):
+        files["kinds.csv"] = kinds
     files["config.yaml"] = _configs(systems)
     files |= page.page_files(systems, tables, charts, prose, sources, embed_audio)
     from_here = partial(os.path.relpath, start=out.resolve())

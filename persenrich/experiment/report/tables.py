@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import astuple, fields
 
+from persenrich.experiment.report.kinds import kind_lines, kind_tables
 from persenrich.experiment.report.pairs import MOST_SYSTEMS, Pair
 from persenrich.experiment.report.rows import Row, seed_rows
 from persenrich.experiment.report.table import Table
@@ -89,6 +90,7 @@ def report_tables(
         Table("pairs", "Paired tests", display_table(pairs, PAIR_COLUMNS), _pairs_caption(rows)),
         Table("perplexity", "Perplexity in detail", text, _caption(text), _RANKED),
         Table("errors", "Errors in detail", speech, _caption(speech), _RANKED),
+        *kind_tables(systems),
         Table("seeds", "Each seed", each_seed),
     ]
     return [table for table in tables if table.cells[1:]]
@@ -149,6 +151,10 @@ def _cell(row: Row | Pair, template: str) -> str:
 
 def results_csv(rows: Sequence[Row] | Sequence[Pair]) -> str:
     return _csv([[column.name for column in fields(rows[0] if rows else Row)], *map(astuple, rows)])
+
+
+def kinds_csv(systems: Sequence[SystemResult]) -> str:
+    return _csv(kind_lines(systems))
 
 
 def utterances_csv(systems: Sequence[SystemResult]) -> str:

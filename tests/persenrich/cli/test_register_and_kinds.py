@@ -1,3 +1,4 @@
+import csv
 import json
 from pathlib import Path
 
@@ -39,3 +40,41 @@ def test_score_sorts_errors_and_compares_with_the_first_file(cli, files):
     assert "خونه" in shown
     assert "LM lacks" not in shown
     assert "خونه" in cli(files, "kinds=true").out
+
+
+def test_a_run_sorts_every_systems_errors(cli, speech):
+    heard = speech()
+    rows = list(map(json.loads, Path("test.jsonl").read_text("utf-8").splitlines()))
+    theirs = (row | {"pred_text": row["text"].replace(" رو ", " را ")} for row in rows)
+    Path("theirs.jsonl").write_text("".join(json.dumps(row) + "\n" for row in theirs))
+    run = "run corpus=formal.txt lm=paper speech=test.jsonl decoder=fast systems=theirs.jsonl"
+    cli(run, "out=out", heard)
+    cli("report results=out out=again")
+    assert Path("again/kinds.csv").read_bytes() == Path("out/kinds.csv").read_bytes()
+    kinds = list(csv.DictReader(Path("out/kinds.csv").read_text("utf-8-sig").splitlines()))
+
+    def total(system, column, kind=None):
+        own = (row for row in kinds if row["system"] == system and kind in (None, row["kind"]))
+        return sum(int(row[column] or 0) for row in own)
+
+    for row in cli.rows("out"):
+        name = row["system"]
+        errors = sum(int(row[each]) for each in ("substitutions", "deletions", "insertions"))
+        assert total(name, "errors") == errors > 0
+        assert (total(name, "errors", "unknown") > 0) == (row["lm"] in ("baseline", "paper"))
+        if name != "greedy":
+            change = total(name, "broken") - total(name, "mended")
+            assert total(name, "baseline_errors") + change == errors
+    assert total("theirs", "errors", "register") == total("theirs", "errors")
+    against = {row["system"]: row["against"] for row in kinds}
+    assert (against["paper 3-gram"], against["baseline 3-gram"]) == ("baseline 3-gram", "greedy")
+    assert "Examples of each kind" in Path("out/report.html").read_text("utf-8")
+    assert "mended" in Path("out/tables/kinds_examples.md").read_text("utf-8")
+
+
+def test_results_that_were_stored_without_them_open_without_them(cli):
+    cli("report out=out", [f"results={Path(__file__).parents[2] / 'stored' / 'format-1'}"])
+    page = Path("out/report.html").read_text("utf-8")
+    assert "any-register" not in page
+    assert "by kind" not in page
+    assert not Path("out/kinds.csv").exists()
