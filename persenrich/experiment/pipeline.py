@@ -92,7 +92,7 @@ def _facts(model: LanguageModel | None, recognizer: Recognizer | None) -> dict[s
     if recognizer:
         # One hash for each set's audio, transcripts and acoustic model.
         facts["speech"] = {name: each.key for name, each in recognizer.sets.items()}
-        facts["beam_width"] = recognizer.settings.decoder.width()
+        facts["ctc_beam_width"] = recognizer.settings.decoder.width()
     return facts
 
 

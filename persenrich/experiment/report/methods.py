@@ -36,6 +36,7 @@ _EXTRAS = {
     "max_words": "limited to a vocabulary of {} words",
     "min_counts": "pruned with count thresholds of {}",
 }
+_CTC = ("compact", "emissions", "hf", "mms_fa", "onnx", "shenava", "xlsr53_fa")
 _SEARCHES = {
     "pyctcdecode": "pyctcdecode's CTC beam search",
     "fast": "persenrich's CTC prefix beam search",
@@ -146,8 +147,8 @@ def _recognition(done: Systems, models: Systems) -> Iterator[str]:
         yield f"Speech was recognised with {acoustic}."
     decoded = [system for system in models if system.weights]
     if searches := _listed(map(_search, decoded)):
-        widths = sorted(set(filter(None, map(_beam_width, decoded))))
-        beam = f", at a beam width of {_listed(widths, 'or')}" * bool(widths)
+        widths = {_beam_width(system) or 0 for system in decoded}
+        beam = f", at a beam width of {_listed(sorted(widths), 'or')}" * all(widths)
         yield f"Language models were applied in {searches}{beam}."
     if hotwords := _listed(_shown(system.config.get("hotwords")) for system in decoded):
         yield f"The search favoured the hotwords of {hotwords}."
@@ -164,27 +165,44 @@ def _recognition(done: Systems, models: Systems) -> Iterator[str]:
 
 
 def _acoustic(system: SystemResult) -> str | None:
-    option = system.provenance.get("options", {}).get("acoustic")
-    settings = system.config.get("acoustic", {})
+    option, name = _acoustic_option(system), _acoustic_name(system)
     if option == "emissions":
         return "the saved outputs of a CTC acoustic model"
-    if option == "compact" and not settings.get("path"):
+    if option == "compact" and not name:
         return "persenrich's compact CTC acoustic model"
+    kind = "Whisper" if option == "whisper" else "CTC acoustic" if _is_ctc(system) else "acoustic"
+    return f"the {kind} model {name}" if name else None
+
+
+def _acoustic_option(system: SystemResult) -> str:
+    return str(system.provenance.get("options", {}).get("acoustic"))
+
+
+def _acoustic_name(system: SystemResult) -> str:
+    settings = system.config.get("acoustic", {})
     name = str(settings.get("name") or settings.get("path") or "")
-    name = _shown(name) if name.startswith(("/", ".", "~")) else name.partition("@")[0]
-    return f"the acoustic model {name}" if name else None
+    return _shown(name) if name.startswith(("/", ".", "~")) else name.partition("@")[0]
 
 
-def _search(system: SystemResult) -> str | None:
+def _is_ctc(system: SystemResult) -> bool:
+    """Whether its settings show that, and so which search the decoder's settings stand for."""
+    return _acoustic_option(system) in _CTC and "whisper" not in _acoustic_name(system).lower()
+
+
+def _search(system: SystemResult) -> str:
     decoder = system.config.get("decoder", {})
-    if not (search := _SEARCHES.get(decoder.get("engine"))):
-        return None
+    if _acoustic_option(system) == "whisper":
+        return "a beam search over Whisper's decoder, by shallow fusion"
+    if not (_is_ctc(system) and (search := _SEARCHES.get(decoder.get("engine")))):
+        return "the recogniser's search"
     return f"{search} with {'pyctcdecode' if decoder.get('exact') else 'persenrich'}'s scoring"
 
 
 def _beam_width(system: SystemResult) -> int | None:
-    given = system.config.get("decoder", {}).get("beam_width")
-    return int(width) if (width := system.provenance.get("beam_width", given)) else None
+    width = system.config.get("decoder", {}).get("beam_width")
+    if _is_ctc(system):
+        width = system.provenance.get("ctc_beam_width", width)
+    return int(width) if width else None
 
 
 def _test_sets(done: Systems) -> Iterator[str]:

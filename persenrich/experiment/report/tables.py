@@ -69,7 +69,7 @@ _RANKED = ("perplexity", "WER", "CER", "any-register WER")
 _NOTES = {  # What a caption says of a table that has this column.
     "perplexity": "Perplexity gives every unknown word the same cost, so that models with "
     "different vocabularies can be compared.",
-    "/ baseline": "The ratio is to the baseline of the same order and settings.",
+    "/ baseline": "The ratio is to the model's own baseline.",
     "WER": "Error rates are in percent.",
     "p": "The p-value is of a paired test against that baseline, and is not corrected.",
 }

@@ -11,6 +11,7 @@ from markdown_it import MarkdownIt
 
 from persenrich.experiment.report import write_report
 from persenrich.experiment.report.markup import latex_table, markdown_table
+from persenrich.experiment.report.methods import methods
 from persenrich.experiment.report.table import Table
 from tests.persenrich.experiment.report.made_up import AWKWARD, other, system
 
@@ -89,3 +90,21 @@ def test_the_methods_claim_no_settings_that_were_not_recorded(tmp_path):
     text = (tmp_path / "methods.md").read_text("utf-8")
     assert "talk (16 utterances, 8 speakers, 64 words)" in text
     assert not re.search("beam|CTC|tuned|seed|Kneser|variants|permutation", text)
+
+
+@pytest.mark.parametrize(
+    ("option", "name", "claim"),
+    [
+        ("hf", "owner/w2v@abc", "the CTC acoustic model owner/w2v. Language"),
+        ("whisper", "/models/mine", "the Whisper model mine. Language"),
+        (None, "owner/any", "the acoustic model owner/any. Language"),
+    ],
+)
+def test_the_methods_name_a_ctc_search_only_for_a_ctc_model(option, name, claim):
+    config = {"acoustic": {"name": name}, "decoder": {"engine": "pyctcdecode"}, "lm": {}}
+    origin = {"config": config, "options": {"acoustic": option}, "ctc_beam_width": 32}
+    text = methods([replace(system("ready", 2), provenance=origin)])
+    assert claim in text
+    assert ("CTC" in text) == ("pyctcdecode" in text) == ("width of 32" in text) == (option == "hf")
+    assert "ships with persenrich" in text
+    assert "We built" not in text
