@@ -3,7 +3,7 @@
 import io
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import overload
+from typing import Any, overload
 
 import numpy as np
 
@@ -14,7 +14,7 @@ from asr.io.outputs import locked, write_binary
 class LazyEmissions(Sequence[Emissions]):
     """Emissions that are read when they are asked for, and not kept."""
 
-    def __init__(self, files: Sequence[Path], read: Callable[[Path], Emissions]) -> None:
+    def __init__(self, files: Sequence[Any], read: Callable[[Any], Emissions]) -> None:
         self.files, self.read = files, read
 
     def __len__(self) -> int:

@@ -1,7 +1,7 @@
 """Cutting long audio into overlapping windows, and joining their frames up again."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -37,6 +37,17 @@ def cut_windows(blocks: Iterable[Samples], rate: int, hop: int) -> Iterator[Wind
 
 def count_windows(length: Seconds) -> int:
     return 1 + max(0, math.ceil((length - WINDOW) / (WINDOW - 2 * CONTEXT)))
+
+
+def keep_spans(
+    emissions: Emissions, spans: Iterable[Sequence[Seconds]], frame: Seconds, labels: list[str]
+) -> Emissions:
+    """Log-probabilities that are blank outside these spans, each a start and an end."""
+    kept = blank_frames(len(emissions), labels)
+    for start, end in spans:
+        frames = slice(max(int(start / frame), 0), max(math.ceil(end / frame), 0))
+        kept[frames] = emissions[frames]
+    return kept
 
 
 def blank_frames(frames: int, labels: list[str]) -> Emissions:

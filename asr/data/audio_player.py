@@ -45,24 +45,29 @@ class _Sound:
 
 @contextmanager
 def open_player(path: PathLike) -> Iterator["Player"]:
-    with open_file(path) as file, _open(file) as container:
-        if not container.streams.audio:
-            raise InputError(f"{path}: has no audio track; choose another file")
+    with open_file(path) as file, open_container(file) as container:
         yield Player(path, file, container)
 
 
-def _open(file: IO[bytes], **options: str) -> InputContainer:
-    return av.open(file, "r", container_options={"format_whitelist": _CONTAINERS, **options})
+def open_container(file: IO[bytes], format: str | None = None, **options: str) -> InputContainer:
+    return av.open(
+        file, "r", format, container_options={"format_whitelist": format or _CONTAINERS, **options}
+    )
 
 
 class Player:
     """The first audio track of an open file. What is lost of it is played as silence."""
 
-    def __init__(self, path: PathLike, file: IO[bytes], container: InputContainer) -> None:
+    def __init__(
+        self, path: PathLike, file: IO[bytes], container: InputContainer, is_live: bool = False
+    ) -> None:
+        if not container.streams.audio:
+            raise InputError(f"{path}: has no audio track; choose another file")
         self.path, self.file, self.container = path, file, container
         self.stream, self.kind = container.streams.audio[0], container.format.name
         self.origin = float((self.stream.start_time or 0) * (self.stream.time_base or 0))
-        self.declared = declared_seconds(path, file, container)
+        self.declared = 0.0 if is_live else declared_seconds(path, file, container)
+        self._is_live = is_live  # Then nothing seeks, and no sound waits for the next.
         self.silenced: Seconds = 0.0  # So far; a recorder may also have left gaps on purpose.
         self.undecodable: Seconds = 0.0
 
@@ -94,7 +99,7 @@ class Player:
             silence, skip = max(0, round(lead * rate)), max(0, round(-lead * rate))
             for done in range(0, silence, rate):
                 yield rate, np.zeros(min(rate, silence - done), np.float32)
-            to_float = av.AudioResampler(format="flt", frame_size=rate)
+            to_float = av.AudioResampler(format="flt", frame_size=None if self._is_live else rate)
             # None flushes the last block.
             for frame in chain([first.frame], (sound.frame for _, sound in run), [None]):
                 for packed in to_float.resample(frame):
@@ -160,6 +165,8 @@ class Player:
                         yield packet
                     return
                 except av.PatchWelcomeError:
+                    if self._is_live:
+                        raise
                     self.file.seek(place + 1)
                     ahead = self.file.read(_OGG_PAGES_BYTES).find(_OGG_FIRST_PAGE)
                     if self.kind != "ogg" or ahead < 0:
@@ -167,7 +174,9 @@ class Player:
                 place, self.declared = place + 1 + ahead, 0.0
                 opened.close()
                 self.file.seek(0)
-                container = opened.enter_context(_open(self.file, skip_initial_bytes=str(place)))
+                container = opened.enter_context(
+                    open_container(self.file, skip_initial_bytes=str(place))
+                )
 
 
 @dataclass(frozen=True)

@@ -1,51 +1,29 @@
-"""Timed words as SubRip subtitles."""
+"""Cues as SubRip or WebVTT files."""
 
-from collections.abc import Iterable, Iterator
+import html
+from collections.abc import Iterable
 
+from asr.data.cues import Cue
 from asr.data.utterance import Seconds
-from asr.io.files import PathLike
+from asr.io.files import PathLike, format_suffix
 from asr.io.outputs import write_text
 
-TimedWord = tuple[str, Seconds, Seconds]
-
-_MAX_CUE_CHARS = 42
-_MAX_CUE: Seconds = 6.0
-_PAUSE: Seconds = 0.7
-# A CTC model marks a word's last letter before the sound has ended.
-_LINGER: Seconds = 0.3
+SUBTITLE_SUFFIXES = (".srt", ".vtt")
 
 
-def write_srt(words: Iterable[TimedWord], path: PathLike) -> None:
-    """Write (word, start, end) triples, in order of time, as cues of one line."""
-    cues = list(_cues(words))
+def write_subtitles(cues: Iterable[Cue], path: PathLike) -> None:
+    """WebVTT if the name ends in .vtt, and otherwise SubRip."""
+    is_vtt = format_suffix(path) == ".vtt"
     with write_text(path) as out:
-        for number, cue in enumerate(cues, 1):
-            start, end = cue[0][1], cue[-1][2] + _LINGER
-            if number < len(cues):
-                end = max(start, min(end, cues[number][0][1]))
-            out.write(f"{number}\n{_timestamp(start)} --> {_timestamp(end)}\n{_text(cue)}\n\n")
+        out.write("WEBVTT\n\n" * is_vtt)
+        for number, (text, *times) in enumerate(cues, 1):
+            start, end = (_timestamp(time, "." if is_vtt else ",") for time in times)
+            text = html.escape(text, quote=False) if is_vtt else text
+            out.write(f"{number}\n{start} --> {end}\n{text}\n\n")
 
 
-def _cues(words: Iterable[TimedWord]) -> Iterator[list[TimedWord]]:
-    cue: list[TimedWord] = []
-    for word in words:
-        _, start, end = word
-        if cue and (
-            start - cue[-1][2] > _PAUSE
-            or end - cue[0][1] > _MAX_CUE
-            or len(_text([*cue, word])) > _MAX_CUE_CHARS
-        ):
-            yield cue
-            cue = []
-        cue.append(word)
-    if cue:
-        yield cue
-
-
-def _text(cue: list[TimedWord]) -> str:
-    return " ".join(text for text, _, _ in cue)
-
-
-def _timestamp(time: Seconds) -> str:
-    seconds, milliseconds = divmod(round(time * 1000), 1000)
-    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02},{milliseconds:03}"
+def _timestamp(time: Seconds, point: str) -> str:
+    """Rounded down, so that the last cue stays inside the audio."""
+    seconds, milliseconds = divmod(round(time * 1e6) // 1000, 1000)
+    minutes, seconds = divmod(seconds, 60)
+    return f"{minutes // 60:02}:{minutes % 60:02}:{seconds:02}{point}{milliseconds:03}"

@@ -48,9 +48,14 @@ class Decoder(ABC):
         self._use(Vocabulary())
         self._key = secrets.token_hex(16)
 
-    def start(self) -> Live:
-        """A stream to feed frames to. Streams share this decoder's model, in any threads."""
-        return Live(self._search(1), self._writer, self._pause)
+    def start(self, pause: int | None = None) -> Live:
+        """A stream to feed frames to. Streams share this decoder's model, in any threads.
+
+        `pause` changes how many silent frames make every word final, and so may change the text.
+        """
+        if pause is not None and pause < 1:
+            raise InputError(f"pause={pause} is no pause; give a number of frames, such as 30")
+        return Live(self._search(1), self._writer, int(pause or self._pause))
 
     def decode(self, emissions: ArrayLike) -> Hypothesis:
         return self.nbest(emissions, 1)[0]

@@ -8,7 +8,7 @@ from typing import Any, TypedDict
 
 from asr.acoustic import Emissions
 from asr.data import Utterance
-from asr.decode import Decoder, DecoderSettings, Hypothesis, build_decoder, tune_weights
+from asr.decode import Decoder, DecoderSettings, Hypothesis, Join, build_decoder, tune_weights
 from asr.decode.vocabulary import Respell
 from asr.errors import InputError
 from asr.lm import read_words
@@ -92,10 +92,15 @@ class Search:
                 return [fold_letters(word).lower() for word in words]
         return None
 
-    def decoder(self) -> Decoder:
+    def decoder(self, joins: Sequence[Join] = ()) -> Decoder:
         path = self.model.path if self.model else None
         return build_decoder(
-            self.labels, path, self.settings, respell=self.respell, hotwords=self.hotwords
+            self.labels,
+            path,
+            self.settings,
+            respell=self.respell,
+            hotwords=self.hotwords,
+            joins=joins,
         )
 
 

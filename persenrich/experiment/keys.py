@@ -53,6 +53,7 @@ class Keys:
     half_space: str = "auto"
     nbest: int = 1
     adapt: Paths = None
+    detect_speech: bool = True
     cache: str | None = None
     parallel: Option = "local"
     memory: str = "2G"

@@ -4,10 +4,14 @@ import logging
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import starmap
 
+from asr.acoustic import SavedEmissions
 from asr.data import Utterance
+from asr.decode import Hypothesis
 from asr.errors import InputError, require_kenlm
 from persenrich.experiment.corpus import Paths, as_sources
+from persenrich.experiment.detection import only_speech
 from persenrich.experiment.evaluation import Evaluation
 from persenrich.experiment.keys import Keys
 from persenrich.experiment.models import LanguageModel, TrainingText
@@ -39,6 +43,8 @@ def prepare(
             require_kenlm("choose the fast decoder (decoder=fast)")
         acoustic, adapt = acoustic_model(keys.acoustic), keys.clips(keys.adapt, need_text=False)
         recognizer = Recognizer(acoustic, speech or {}, dev, decoding, space, adapt)
+        if keys.detect_speech and recognizer.adapt:
+            recognizer.adapt = only_speech(space, acoustic, recognizer.adapt)
     return LanguageModel.of(training, settings, space) if training else None, recognizer
 
 
@@ -103,11 +109,18 @@ def transcribe(keys: Keys, clips: list[Utterance]) -> Iterator[Transcription]:
     model, recognizer = prepare(keys, {"audio": clips})
     assert recognizer
     search = recognizer.fitted(model)[1] if model else recognizer.tuned(None)[0]
-    lists = recognizer.sets["audio"].decode(recognizer.workspace, search.decoder(), keys.nbest)
-    return (
-        Transcription.of(clip, found, recognizer.frame_seconds, recognizer.half_space)
-        for clip, found in zip(clips, lists, strict=True)
-    )
+    space, acoustic, speech = recognizer.workspace, recognizer.acoustic, recognizer.sets["audio"]
+    if keys.detect_speech:
+        speech = only_speech(space, acoustic, speech)
+    lists, frame = speech.decode(space, search.decoder(), keys.nbest), recognizer.frame_seconds
+
+    def transcription(number: int, found: list[Hypothesis]) -> Transcription:
+        heard = Transcription.of(clips[number], found, frame, recognizer.half_space)
+        if not isinstance(acoustic, SavedEmissions):
+            return heard
+        return heard._replace(end=heard.clip.offset + len(speech.emissions[number]) * frame)
+
+    return starmap(transcription, enumerate(lists))
 
 
 def _told_apart(clips: list[Utterance]) -> list[Utterance]:

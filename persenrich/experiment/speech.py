@@ -56,7 +56,7 @@ class Recognizer:
         adapt: Sequence[Utterance] = (),
     ) -> None:
         self.settings, self.workspace = settings or SpeechSettings(), workspace or Workspace()
-        self.labels = standard_labels(acoustic.labels)
+        self.acoustic, self.labels = acoustic, standard_labels(acoustic.labels)
         self.frame_seconds = acoustic.frame_seconds
         groups = [*sets.values(), dev, [replace(clip, text=None) for clip in adapt]]
         clips = [clip for group in groups for clip in group]

@@ -44,7 +44,7 @@ PUBLIC = {
         "prune read_model read_words read_counts load_kenlm write_model measure_perplexity "
         "Perplexity perplexity_ratio"
     ),
-    "asr.data": "read_manifest Utterance read_audio",
+    "asr.data": "read_manifest Utterance read_audio TimedWord break_cues write_subtitles",
     "asr.acoustic": (
         "load_acoustic AcousticSettings AcousticModel.emissions.emissions_for save_emissions "
         "OnnxSettings train_acoustic TrainingSettings"

@@ -481,6 +481,7 @@ def test_transcribing_with_a_language_model(folder, rain, tmp_path):
     command = [sys.executable, "-m", "persenrich", "transcribe", f"audio={rain}", "acoustic=onnx"]
     command += [f"acoustic.name={folder}", f"corpus={corpus}", "lm=baseline", "decoder=fast"]
     command += [f"out={tmp_path / 'rain.srt'}", f"cache={tmp_path / 'cache'}"]
+    command += ["detect_speech=false"]  # This model reads tones.
     subprocess.run(command, check=True, cwd=tmp_path)
     subtitles = (tmp_path / "rain.srt").read_text("utf-8")
     assert "00:00:00,320 --> " in subtitles

@@ -92,6 +92,12 @@ def test_a_pause_makes_every_word_final(lm, labels, say, engine):
     assert (partial.text, partial.pending) == (f"the tom{Z}cat", 0)
 
 
+def test_a_stream_may_have_its_own_pause(make, labels, say):
+    live = make(labels).start(pause=8)
+    assert live.feed(say("a cat___", labels)).pending > 0
+    assert live.feed(say("__", labels)).pending == 0
+
+
 def test_words_become_final_in_unbroken_speech(lm, labels, say, sentences):
     live = build_decoder(labels, lm, engine="fast").start()
     emissions = say(" ".join(sentences), labels, clarity=7, noise=1)
