@@ -305,7 +305,8 @@ def _lean(
         ):
             return None
         owned = previous if previous and previous.ezafe and _may_host(words, at, clause) else None
-        may_fuse = random.random() < RATES["reflexive_clitic"]
+        # برای خود is برای خودش; براش would be for someone else.
+        may_fuse = owned and owned.upos != "ADP" and random.random() < RATES["reflexive_clitic"]
         if not (owned and may_fuse and _cliticize(owned, subject, said, random)):
             said.append(with_clitic("خود", subject).draw(random))
         return "pronoun_clitic"

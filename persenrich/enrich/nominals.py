@@ -132,8 +132,8 @@ def with_also(host: str) -> Choice[str]:
 def with_copula(host: str, person: Person) -> Choice[str]:
     """خوبه 'it is good', کجاست 'where is it', خسته‌ام 'I am tired'."""
     is_open, ending = ends_in_vowel(host), _COPULAS[person]
-    if person is Person.SG3 and host == "تو":
-        return Choice([("توئه", 1)])
+    if person is Person.SG3 and host in ("تو", "دو"):
+        return Choice([(host + "ئه", 1)])  # دوست would be 'friend'.
     if person is Person.SG3 and is_open:
         short = RATES["short_copula"]
         return _spelled([(host + "ست", 1 - short), (host + "س", short)])

@@ -14,11 +14,12 @@ _THIS, _THAT = make_word("این", "PRON"), make_word("آن", "PRON")
 _HERE, _THERE = make_word("اینجا", "ADV"), make_word("آنجا", "ADV")
 _SELF = make_word("خود", "PRON")
 _OBLIQUES = ("complement", "addressee", "source", "adjunct")
+_LONGEST_OWNED = 4
 _POSSESSORS = ("NOUN", "PROPN", "PRON")
 
 
 def use_pronouns(clause: Clause, random: Random, rules: set[str]) -> None:
-    """کتابِ علی را به مریم داد -> کتابِ او را به من داد 'he gave his book to me'."""
+    """کتابِ علی را به معلم داد -> کتابِ او را به من داد 'he gave his book to me'."""
     subject = clause.form.person
     for at, block in enumerate(clause.before):
         if not _is_replaceable(block) or clause.is_idiom(block):
@@ -59,7 +60,7 @@ def _is_replaceable(block: Block) -> bool:
 
 
 def _as_pronoun(block: Block, clause: Clause, random: Random) -> Block | None:
-    """کتاب را -> آن را 'it'; به مریم -> به من 'to me'."""
+    """کتاب را -> آن را 'it'; به معلم -> به من 'to me'."""
     role, words, head = block
     chance, subject = random.random(), clause.form.person
     if role == "subject" and chance < RATES["pronoun_subject"]:
@@ -75,12 +76,8 @@ def _as_pronoun(block: Block, clause: Clause, random: Random) -> Block | None:
         return Block(role, (place,), 0) if chance < RATES["pronoun_place"] else None
     if role == "marked_object" and chance < RATES["pronoun_object"]:
         return Block(role, (_stand_in(words[head], subject, random), OBJECT_MARKER), 0)
-    if role in _OBLIQUES and chance < RATES["pronoun_oblique"] and _has_plain_preposition(block):
-        if is_person(words[head]):
-            return Block(role, (words[0], _other(subject, random)), 1)
-        is_definite = not analyze_nominal(words[-1].text).ending  # Not به نوعی 'in a way'.
-        if is_definite and (clause.predicate or role == "addressee"):  # Not به یاد آورد.
-            return Block(role, (words[0], _THAT), 1)
+    if role in _OBLIQUES and chance < RATES["pronoun_oblique"] and _is_to_a_person(block):
+        return Block(role, (words[0], _other(subject, random)), 1)
     return None
 
 
@@ -121,10 +118,10 @@ def _takes_owner(block: Block) -> bool:
     noun = words[head]
     if noun.upos != "NOUN" or noun.text in _unreplaceable() or _is_infinitive(noun):
         return False
-    if any(word.upos != "ADP" for word in words[:head]):
+    if any(word.upos != "ADP" for word in words[:head]) or len(words) > head + _LONGEST_OWNED:
         return False
     parts = analyze_nominal(noun.text)
-    if parts.owner is not None or any(word.upos == "CCONJ" for word in words):
+    if parts.owner is not None or any(_is_link(word) for word in words[head:]):
         return False
     if parts.stem in WORD_LISTS["owned"] and (noun.ezafe or not parts.ending):
         return True
@@ -134,13 +131,15 @@ def _takes_owner(block: Block) -> bool:
     return is_person(words[head + 1])
 
 
-def _has_plain_preposition(block: Block) -> bool:
-    """One that a pronoun can follow, as in از او, but not in با دقت 'carefully'."""
-    role, words, head = block
-    is_loose = role == "adjunct" or (words[0].text in ("به", "از") and words[head].ezafe)
-    is_idiom = is_loose and not is_person(words[head])
-    is_idiom |= words[0].text == "به" and words[head].text in WORD_LISTS["places"]
-    return head == 1 and words[0].text in ("به", "از", "با", "برای") and not is_idiom
+def _is_link(word: Word) -> bool:
+    return word.upos in ("CCONJ", "ADP") and word.text != "را"
+
+
+def _is_to_a_person(block: Block) -> bool:
+    """With a thing, a preposition too often makes an idiom: به زانو درآورد 'brought low'."""
+    _, words, head = block
+    is_plain = head == 1 and words[0].text in ("به", "از", "با", "برای")
+    return is_plain and words[head].upos == "NOUN" and is_person(words[head])
 
 
 def _stand_in(noun: Word, subject: Person, random: Random) -> Word:

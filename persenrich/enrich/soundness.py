@@ -21,6 +21,7 @@ _CANNOT_END = frozenset(("ADP", "CCONJ", "SCONJ", "DET"))
 _NOMINAL_ROLES = ("subject", "object", "marked_object")
 _SHORTEST_COMPOUND = 6  # Shorter pairs of words make a third by chance.
 _LONGEST_PREDICATE = 6
+_LONGEST_ADVERB = 2
 _LONGEST_CLAUSE = 14  # The longer the clause, the likelier that some arc is wrong.
 
 
@@ -44,6 +45,8 @@ def is_sound(clause: Clause) -> bool:
         return False
     if "subject" not in roles and form.person.is_third and any(map(_may_hide_subject, blocks)):
         return False
+    if "subject" not in roles and form.person.is_third and "object" in roles and clause.predicate:
+        return False  # A compound verb seldom has a bare object too.
     if not all(map(_has_its_shape, blocks)) or _has_stray_pronoun(clause):
         return False
     return not _parts_a_phrase(clause)
@@ -120,7 +123,7 @@ def _has_its_shape(block: Block) -> bool:
         return words[0].upos != "ADP" and words[head].upos in _NOUNS and _is_one_phrase(words)
     if role == "adverb" and words[head].upos in _NOUNS:
         return words[head].text in WORD_LISTS["adverbial_nouns"]
-    return _is_one_phrase(words)
+    return _is_one_phrase(words) and not (role == "adverb" and len(words) > _LONGEST_ADVERB)
 
 
 def _is_one_phrase(words: tuple[Word, ...]) -> bool:

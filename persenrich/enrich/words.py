@@ -125,7 +125,9 @@ def _read_word(form: str, upos: str, ezafe: bool, feats: str) -> Word:
         return make_word(text, upos)  # It mostly ends a compound: حساسیت زا، جمع آوری
     if text == "گیریم" or (first.tense == "bare" and not (first.verb.everyday or first.negated)):
         return make_word(text, upos)  # گیریم is 'suppose', and a rare bare verb is a mistyping.
-    if first.tense == "bare" and first.verb.lemma in ("آورد", "گرفت"):
+    if first.tense == "bare" and (is_rarely_bare or first.verb.lemma in ("برآورد", "درآورد")):
+        if text in lexicon.words() or first.verb.past == "خواست" or text.endswith("انید"):
+            return make_word(text, upos)  # ترسیم 'drawing'; خواهند and رسانید belong to a future.
         return make_word(text, "VERB", False, first._replace(tense="subjunctive"))
     if first.verb.lemma == "داشت" and first.tense == "subjunctive" and first.negated:
         return make_word(text, "VERB", False, first._replace(tense="bare"))  # ندارم 'I have not'

@@ -102,8 +102,11 @@ def test_moods(tree):
     assert expected | {"دارم در را می_بندم", "می_خواهم در را ببندم"} <= set(variants)
 
 
-def test_pronouns(gift):
-    assert "علی دیروز آن را به او نشان داده بود" in said(gift, "pronouns")
+def test_pronouns(gift, tree):
+    assert "او دیروز آن را به مریم نشان داده بود" in said(gift, "pronouns")
+    rows = "به ADP 2 case | {} NOUN 4 obl:arg | کمک NOUN 4 compound:lvc | کردم VERB 0 root"
+    assert "به او کمک کردم" in said(tree(rows.format("همسایه")), "pronouns")
+    assert list(said(tree(rows.format("سرعت")), "pronouns")) == ["به سرعت کمک کردم"]
 
 
 def test_only_clauses_that_can_stand_alone_are_split(tree):
