@@ -241,7 +241,7 @@ def spoken_forms(word: Word) -> Choice[str]:
         and word.text not in lexicon.words()
     ):
         stem = word.text[:-2].removesuffix("\u200cا")
-        if lexicon.has_tag(stem, "AJ"):
+        if lexicon.has_tag(stem, "AJ") and stem[-1] != "ی":
             return with_copula(stem, Person.PL3)  # معتقدند 'they are convinced'
     infinitive = next((f for f in analyze_verb(word.text) if f.tense == "infinitive"), None)
     if infinitive and infinitive.verb.everyday:
@@ -316,7 +316,7 @@ def _lean(
         _fuse(said, lambda host: with_clitic(host, PERSON_OF[text]), random)
         return "object_clitic"
     if text == "را":
-        if previous.upos == "PROPN" or said[-1][-1] not in ALPHABET:
+        if previous.upos == "PROPN" or previous.verb or said[-1][-1] not in ALPHABET:
             said.append("رو")
         else:
             _fuse(said, with_object_marker, random)
@@ -382,6 +382,12 @@ def _may_host(words: list[Word], at: int, clause: Clause) -> bool:
     is_governed = opener.upos == "ADP" and opener.text != "را"
     if words[at].text in _REFLEXIVES and following and words[at + 1].upos == "NOUN":
         return is_governed  # دویدن خود ورزش است 'running is itself a sport'
+    if (
+        following == "را"
+        and words[at].text.startswith("آن")
+        and (host.upos == "ADJ" or host.text.endswith("دن"))
+    ):
+        return False  # More often the object of the verb: پس از سرد شدن آن را ببرید
     if following == "را" and words[at].text == "آن" and start == len(clause.opener):
         return False  # The host may be the subject: باد آن را برد 'the wind took it'.
     return following != "را" or not is_governed
@@ -434,6 +440,7 @@ def _fuse_copula(copula: Word, host: Word, said: list[str], random: Random) -> b
     if (
         copula.verb.negated
         or host.verb
+        or host.text in WRITTEN_CLITICS  # خانه شان است, typed apart
         or host.upos in ("ADP", "CCONJ", "SCONJ")
         or host.text.rpartition(" ")[2] in ("هم", "نیز", "نه")
         or (host.upos in ("PROPN", "PRON") and person is not Person.SG3)

@@ -74,7 +74,8 @@ def frame_utterance(
         _open(said, clauses, is_sound, random, rules)
     if random.random() < RATES["closer"] and len(said) <= _SHORT and said[-1] not in _framing():
         closer, form = PHRASES[f"{_act(clauses)}_closer"].draw(random), clauses[-1].known_form
-        if closer not in WORD_LISTS["vocatives"] or (form and not form.person.is_third):
+        may_call = form and not form.person.is_third and WORD_LISTS["vocatives"].isdisjoint(said)
+        if closer not in said and (may_call or closer not in WORD_LISTS["vocatives"]):
             said.append(closer)
             rules.add("discourse_word")
 
@@ -151,7 +152,11 @@ def _takes_one(words: tuple[Word, ...], random: Random) -> bool:
     if words[0].upos != "NOUN" or len(words) > 3 or random.random() >= RATES["indefinite"]:
         return False
     first, last = analyze_nominal(words[0].text), words[-1]
-    if first.plural or first.stem.endswith(("ات", "ان")) or first.stem in WORD_LISTS["uncounted"]:
+    if (
+        first.plural
+        or first.stem.endswith(("ات", "ان", "ین"))
+        or first.stem in WORD_LISTS["uncounted"]
+    ):
         return False
     if first.stem in WORD_LISTS["relational_nouns"]:
         return False  # در حالی که 'while'

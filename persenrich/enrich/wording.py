@@ -102,6 +102,7 @@ def _starts_phrase(words: list[Word], at: int) -> bool:
         return True
     before = words[at - 1]
     is_open = before.upos in ("DET", "NUM", "ADP") and before.text not in ("را", "رو")
+    is_open |= words[at].text == "دیگر"  # به گونه‌ای دیگر ساخت 'built it another way'
     return not (before.ezafe or is_open or (at > 1 and before.upos == "CCONJ"))
 
 

@@ -17,6 +17,8 @@ PERSON_OF = dict(zip(PRONOUNS, Person, strict=True))
 PERSON_OF |= {"وی": Person.SG3, "آن": Person.SG3, "آنان": Person.PL3}
 COPULA = VerbForm(EXISTS, "bare")
 
+# Nouns that look like two verbs, or like دو و میدانی 'athletics' end in one.
+_PAIRED = {"گفت": "گو", "رفت": "آمد", "آمد": "شد", "زد": "خورد", "دو": "می\u200cدانی"}
 _FUTURE = re.compile("(بر|در|باز|فرا|فرو|وا)?(ن?خواه(?:م|ی|د|یم|ید|ند))")
 
 
@@ -91,15 +93,21 @@ def words_of(tree: Tree) -> list[Word]:
             and lexicon.has_tag(last.text, "AJ")
         ):
             words[at - 1] = make_word(last.text, "ADJ")  # کند شد 'slowed'
-        if last.text == "گفت" and "".join(w.text for w in words[at : at + 2]).startswith("وگو"):
-            words[at - 1] = make_word(last.text, "NOUN")  # گفت و گو 'talk'
-        if words[at].verb and last.text == "و" and at > 1 and words[at - 2].text == "دو":
-            words[at] = make_word(words[at].text, "NOUN")  # دو و میدانی 'athletics'
+        if last.text in _PAIRED and (size := _paired_noun(words, at - 1)):
+            for place in (at - 1, at + size - 2):
+                words[place] = make_word(words[place].text, "NOUN", ezafe[place])
         if words[at].text == "ست" and not last.text.endswith(tuple("اوهی")):
             words[at] = make_word("ست", "NOUN")  # نیم ست 'a half set'
         if words[at].upos == "VERB" and (joined := _tense(words[at - 1], words[at])):
             words[at - 1], words[at] = make_word("", "AUX"), joined
     return words
+
+
+def _paired_noun(words: list[Word], at: int) -> int:
+    """The number of words in a noun such as رفت و آمد 'traffic' that starts here, or 0."""
+    second = "و" + _PAIRED[words[at].text]
+    rests = ("".join([word.text for word in words[at + 1 : at + size]]) for size in (2, 3))
+    return next((size for size, rest in enumerate(rests, 2) if rest in (second, second + "ی")), 0)
 
 
 @table_cache
@@ -125,6 +133,9 @@ def _read_word(form: str, upos: str, ezafe: bool, feats: str) -> Word:
         return make_word(text, upos)  # It mostly ends a compound: حساسیت زا، جمع آوری
     if text == "گیریم" or (first.tense == "bare" and not (first.verb.everyday or first.negated)):
         return make_word(text, upos)  # گیریم is 'suppose', and a rare bare verb is a mistyping.
+    spoken = next((form for form in readings if form.colloquial and form.verb.everyday), None)
+    if is_rarely_bare and first.tense == "bare" and spoken and spoken.verb != first.verb:
+        return make_word(text, "VERB", False, spoken)  # بریم is 'let us go', and no بردن.
     if first.tense == "bare" and (is_rarely_bare or first.verb.lemma in ("برآورد", "درآورد")):
         if text in lexicon.words() or first.verb.past == "خواست" or text.endswith("انید"):
             return make_word(text, upos)  # ترسیم 'drawing'; خواهند and رسانید belong to a future.

@@ -99,6 +99,12 @@ def test_what_is_said_and_what_never_is(sentence, said, never):
             "شاگردان اونو",
             "شاگرد_?ه?ا اون",
         ),
+        (
+            "رفت VERB 4 nsubj | و CCONJ 3 cc | آمد VERB 1 conj | سخت ADJ 0 root | است AUX 4 cop",
+            "رفت و آمد سخته",
+            "و اومد",
+        ),
+        ("باید AUX 2 aux | بریم VERB 0 root", "باید بری", "ببر"),
         ("مرا PRON 2 obj | دیدی VERB 0 root", "منو دیدی", "منو ن?(می_بینم|دیدم)"),
         ("در ADP 2 case | مدرسه NOUN 3 obl | ماندم VERB 0 root", "اینجا موندم", "(توی|در) اینجا"),
         ("نوبت+ NOUN 0 root | تو PRON 1 nmod | است AUX 1 cop", "نوبت توئه", "توس"),
