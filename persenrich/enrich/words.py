@@ -128,18 +128,9 @@ def _read_word(form: str, upos: str, ezafe: bool, feats: str) -> Word:
         readings = [form for form in readings if form.verb.past == "گردید"] or readings
         return make_word(text, "VERB", False, readings[0])
     first = readings[0]
-    is_rarely_bare = first.verb.past not in OFTEN_BARE and not first.verb.preverb
-    if is_rarely_bare and first.tense.startswith("bare") and first.person is Person.SG2:
-        return make_word(text, upos)  # It mostly ends a compound: حساسیت زا، جمع آوری
-    if text == "گیریم" or (first.tense == "bare" and not (first.verb.everyday or first.negated)):
-        return make_word(text, upos)  # گیریم is 'suppose', and a rare bare verb is a mistyping.
-    spoken = next((form for form in readings if form.colloquial and form.verb.everyday), None)
-    if is_rarely_bare and first.tense == "bare" and spoken and spoken.verb != first.verb:
-        return make_word(text, "VERB", False, spoken)  # بریم is 'let us go', and no بردن.
-    if first.tense == "bare" and (is_rarely_bare or first.verb.lemma in ("برآورد", "درآورد")):
-        if text in lexicon.words() or first.verb.past == "خواست" or text.endswith("انید"):
-            return make_word(text, upos)  # ترسیم 'drawing'; خواهند and رسانید belong to a future.
-        return make_word(text, "VERB", False, first._replace(tense="subjunctive"))
+    if first.tense.startswith("bare") and first.verb.past not in OFTEN_BARE:
+        meant = _bare_reading(text, readings)
+        return make_word(text, "VERB", False, meant) if meant else make_word(text, upos)
     if first.verb.lemma == "داشت" and first.tense == "subjunctive" and first.negated:
         return make_word(text, "VERB", False, first._replace(tense="bare"))  # ندارم 'I have not'
     if first.verb.past == "بود" and first.tense == "present":
@@ -149,6 +140,24 @@ def _read_word(form: str, upos: str, ezafe: bool, feats: str) -> Word:
     return make_word(
         text, "VERB", False, (present if "Past" not in feats and present else readings)[0]
     )
+
+
+def _bare_reading(text: str, readings: list[VerbForm]) -> VerbForm | None:
+    """Few verbs drop their prefix, so a word that seems to is often something else."""
+    first = readings[0]
+    if first.verb.preverb:  # These do drop it, but speech says دربیاره.
+        is_prefixed = first.tense == "bare" and first.verb.past == "آورد"
+        return first._replace(tense="subjunctive") if is_prefixed else first
+    for form in readings:
+        if form.colloquial and form.verb.everyday and not form.tense.startswith("bare"):
+            return form  # بریم is 'let us go', and no بردن.
+    if first.person is Person.SG2 or not first.verb.everyday:
+        return None  # The end of a compound, as in جمع آوری 'collecting', or a mistyping.
+    if text in lexicon.words() or text == "گیریم":
+        return None  # ترسیم 'drawing', گیریم 'suppose'
+    if first.verb.past == "خواست" or text.endswith("انید"):
+        return None  # Both belong to a future: خواهند رسانید
+    return first._replace(tense="subjunctive")
 
 
 @table_cache
