@@ -14,9 +14,11 @@ from persenrich.experiment.report.entrants import Entrant, ranked_by_wer
 from persenrich.experiment.report.markup import has_persian
 from persenrich.experiment.report.recordings import script_json
 from persenrich.experiment.results import OTHER
+from persenrich.score.kinds import KINDS
 
 _PAGE = 20
 _FOLD = 100
+_BITS = {kind: 1 << place for place, kind in enumerate(KINDS)}
 
 # A run of correct words, or an error: its kind, the word that was said and the one that was heard.
 Line = tuple[str | tuple[str, str, str], ...]
@@ -30,6 +32,7 @@ class Transcripts:
     scores: dict[str, Score]  # by system, with the utterances in one order
     first: str  # the system that is shown first
     second: str | None  # and the one that it is set against
+    kinds: dict[str, list[int]]  # by system, a bit for each of `KINDS` that an utterance has
 
     @classmethod
     def of(cls, among: Sequence[Entrant], test_set: str) -> "Transcripts | None":
@@ -39,12 +42,17 @@ class Transcripts:
         ranking.sort(key=lambda each: (not each.baseline(ranking), each.lm == OTHER))
         rival = ranking[0].baseline(ranking) or next(iter(ranking[1:]), None)
         ids = [each.id for each in ranking[0].scores(test_set)[0].utterances]
-        scores = {}
+        scores, kinds = {}, {}
         for run in (run for each in among for run in each.runs):
             if (measured := run.on(test_set)) and measured.score:
                 by_id = {each.id: each for each in measured.score.utterances}
                 scores[run.name] = Score([by_id[id] for id in ids])
-        return cls(test_set, scores, ranking[0].runs[0].name, rival.runs[0].name if rival else None)
+                bits = dict.fromkeys(ids, 0)
+                for error in measured.kinds.errors if measured.kinds else ():
+                    bits[measured.score.utterances[error.utterance].id] |= _BITS[error.kind]
+                kinds[run.name] = list(bits.values())
+        second = rival.runs[0].name if rival else None
+        return cls(test_set, scores, ranking[0].runs[0].name, second, kinds)
 
     @property
     def utterances(self) -> Sequence[UtteranceScore]:
@@ -108,12 +116,13 @@ class Transcripts:
         systems = [
             {
                 "name": name,
+                "kinds": self.kinds[name],
                 "errors": [each.words.errors for each in score.utterances],
                 "lines": [lines.setdefault(_line(each), len(lines)) for each in score.utterances],
             }
             for name, score in self.scores.items()
         ]
-        names = list(self.scores)
+        names, masks = list(self.scores), set().union(*self.kinds.values())
         return script_json(
             {
                 "stamp": self.stamp,
@@ -121,6 +130,7 @@ class Transcripts:
                 "rtl": "rtl" in self._script,
                 "first": names.index(self.first),
                 "second": names.index(self.second) if self.second else "",
+                "kinds": [(b, KINDS[k]) for k, b in _BITS.items() if any(b & m for m in masks)],
                 "ids": self._ids,
                 "speakers": [each.speaker or "" for each in self.utterances],
                 "words": [each.words.length for each in self.utterances],

@@ -42,6 +42,10 @@ def test_other_systems_get_the_wer_that_score_gives_and_are_in_all_pairs(cli, ru
     assert len(Path("out/pairs.csv").read_text("utf-8").splitlines()) == 1 + 6
     for name in ("report.html", "tables/pairs.tex", "tables/results.md", "methods.md"):
         assert "greedy.txt" in Path("out", name).read_text("utf-8")
+    for suffix in ("md", "tex"):
+        assert "greedy.txt" in Path(f"out/tables/kinds.{suffix}").read_text("utf-8")
+        assert "any-register WER" in Path(f"out/tables/results.{suffix}").read_text("utf-8")
+    assert float(rows["a"]["register_wer"]) == pytest.approx(scored["a"]["register_wer"])
 
     own = persenrich.compare(
         speech="test.jsonl", lm="none", acoustic="emissions", systems="a.jsonl"

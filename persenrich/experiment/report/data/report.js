@@ -93,12 +93,13 @@ function reader(section) {
     against: menu("against", [["", "none"], ...names], data.second),
     show: menu("show", same(Object.keys(FILTERS))),
     sort: menu("sort", same(Object.keys(ORDERS))),
+    kind: menu("kind", [["", "any"], ...data.kinds]),
     speaker: menu("speaker", [["", "all"], ...same(speakers)]),
     find: element("input", { name: "find", type: "search", dir: "auto", placeholder: "word or id" }),
   };
   const form = element("form", { className: "controls", onsubmit: () => false, oninput: choose });
   for (const [name, control] of Object.entries(controls)) {
-    if (name !== "speaker" || speakers[1]) form.append(element("label", {}, name, control));
+    if (control.length !== 1) form.append(element("label", {}, name, control));
   }
   const turn = (text, step) => element("button", { type: "button", onclick: () => {
     show(start + step * data.page);
@@ -117,11 +118,12 @@ function reader(section) {
     own = data.systems[controls.system.value];
     other = data.systems[controls.against.value];
     const rival = other ?? own, wanted = folded(controls.find.value.trim());
-    const speaker = controls.speaker.value;
+    const speaker = controls.speaker.value, kind = Number(controls.kind.value);
     const by = rule => at => rule(own.errors[at], rival.errors[at], data.words[at]);
     const isFound = at => folded(data.ids[at]).includes(wanted) ||
       [own, rival].some(system => textOf(system.lines[at]).includes(wanted));
     chosen = [...data.ids.keys()].filter(by(FILTERS[controls.show.value]))
+      .filter(at => !kind || kind & (own.kinds[at] | rival.kinds[at]))
       .filter(at => (!speaker || data.speakers[at] === speaker) && (!wanted || isFound(at)));
     const rank = by(ORDERS[controls.sort.value]);
     chosen.sort((a, b) => rank(a) - rank(b));

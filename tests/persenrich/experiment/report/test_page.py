@@ -11,6 +11,7 @@ from asr.errors import InputError
 from asr.score import Score, Scorer, Transcript
 from persenrich.experiment.report import write_report
 from persenrich.experiment.results import Clip, Measurement, SystemResult, load_results
+from persenrich.score import sort_errors
 from tests.browser import Browser
 from tests.persenrich.experiment.report.made_up import MARKUP, SAID
 
@@ -20,7 +21,7 @@ pytestmark = pytest.mark.slow
 HEARD = [
     ("same", "a", SAID, SAID),
     ("mended", "a", "ما کباب را خوردم", SAID),
-    ("broken", "b", SAID, "من کتاب خواندم دیروز"),
+    ("broken", "b", SAID, "من کتاب خوندم دیروز"),
     (MARKUP, MARKUP, f"من {MARKUP}", "من کتاب را خوردم"),
 ]
 IDS = "[...document.querySelectorAll('.id > bdi:first-of-type')].map(each => each.textContent)"
@@ -53,6 +54,8 @@ def results(clips=None, copies=1):
             scored = [each._replace(id=f"{n}-{each.id}") for n in range(copies) for each in scored]
         texts = [SAID] * len(scored), heard * copies
         measured = Measurement(MARKUP, None, None, Score(scored), None, *texts)
+        if copies == 1:
+            measured = replace(measured, kinds=sort_errors(measured.score, measured.references))
         systems.append(SystemResult(lm, lm, 3, measurements=[measured]))
     origin = {"config": {"note": MARKUP, "corpus": "/home/someone/my texts/formal.txt"}}
     return [
@@ -121,6 +124,8 @@ def test_utterances_are_sorted_and_filtered(browser, project):
     assert choose(browser, show="all", speaker="a") == ["same", "mended"]
     assert choose(browser, speaker="", find="كباب") == ["mended"]  # with an Arabic kaf
     assert choose(browser, find="BROK") == ["broken"]
+    assert choose(browser, find="", kind="1") == ["broken"]  # a spoken form
+    assert len(choose(browser, kind="")) == 4
     assert choose(browser, find="", system="0", against="", show="with no errors") == [
         "same",
         "broken",
