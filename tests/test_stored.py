@@ -32,7 +32,10 @@ def test_a_text_shard(stored):
     assert shard.sentences == 2
 
 
-def test_results(stored, tmp_path):
+@pytest.mark.parametrize("run", [".", "sweep"])  # The sweep has seeds, clips and another system.
+def test_results(stored, tmp_path, run):
+    stored /= run
+
     def rows(folder):
         return list(csv.DictReader((folder / "results.csv").read_text("utf-8-sig").splitlines()))
 

@@ -1,9 +1,12 @@
 """Telling apart the results of separate runs, whose names may show no difference."""
 
+import json
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
+
+from asr.runtime.digests import digest_of
 
 if TYPE_CHECKING:
     from persenrich.experiment.results import Measurement, SystemResult
@@ -16,8 +19,7 @@ _INCIDENTAL = ("out", "note", "cache", "memory", "parallel", "embed_audio", "sys
 
 def named_apart(results: "Results") -> "Results":
     """Each with a name of its own. Only true repeats have names that differ in the seed alone."""
-    results = _regrouped(results, lambda result: result.unseeded.name, _with_numbers)
-    results = _regrouped(results, lambda result: result.unseeded.name, _with_setups)
+    results = _regrouped(results, lambda result: result.unseeded.name, _with_differences)
     return _regrouped(results, lambda r: r.name, lambda alike: [_keyed(r, r.key) for r in alike])
 
 
@@ -56,52 +58,41 @@ def _regrouped(
     return [renamed.get(result.key, result) for result in results]
 
 
-def _with_numbers(alike: "Results") -> "Results":
-    """Named by the numbers that they differ in, as if those had been swept."""
+def _with_differences(alike: "Results") -> "Results":
+    """Named by the numbers that they differ in, as in a sweep, and by a key for the rest."""
+    alike = [result for result in alike if not result.error]
     settings = list(map(_settings, alike))
     numbers = [
         key
-        for key in settings[0]
-        if all(type(each.get(key, "")) in (int, float, type(None)) for each in settings)
-        and len({each[key] for each in settings}) > 1
+        for key in dict.fromkeys(key for each in settings for key in each)
+        if all(type(each.get(key)) in (int, float, type(None)) for each in settings)
+        and len({each.get(key) for each in settings}) > 1
     ]
-    return [
-        replace(r, varied={**r.varied, **{k: str(own[k]) for k in numbers if own[k] is not None}})
-        for r, own in zip(alike, settings, strict=True)
-    ]
-
-
-def _with_setups(alike: "Results") -> "Results":
-    """Named by a key, if they differ in more than the seed."""
-    alike = [result for result in alike if not result.error]
-    setups = list(map(_setup, alike))
-    if all(own == setups[0] for own in setups):
-        return alike
-    return [_keyed(r, alike[setups.index(own)].key) for r, own in zip(alike, setups, strict=True)]
+    named, rests = [], []
+    for result, own in zip(alike, settings, strict=True):
+        varied = result.varied | {key: str(own.pop(key)) for key in numbers if key in own}
+        named.append(replace(result, varied=varied))
+        made_of = [result.provenance.get(key) for key in ("inputs", "speech", "versions")]
+        rests.append(digest_of([json.dumps([own, made_of], sort_keys=True)]))
+    return list(map(_keyed, named, rests)) if len(set(rests)) > 1 else named
 
 
 def _keyed(result: "SystemResult", key: str) -> "SystemResult":
     return replace(result, varied={**result.varied, "key": key[:6]})
 
 
-def _setup(result: "SystemResult") -> object:
-    """All that decides a result, but for the seed."""
-    made_of = [result.provenance.get(key) for key in ("inputs", "speech", "versions")]
-    return _settings(result) | {"seed": None}, made_of
-
-
 def _settings(result: "SystemResult") -> dict[str, Any]:
     return {
         key: value
-        for key, value in flattened(result.config)
-        if key.partition(".")[0] not in _INCIDENTAL and result.depends_on(key)
+        for key, value in _flattened(result.config)
+        if value is not None and not key.startswith(_INCIDENTAL) and result.depends_on(key)
     }
 
 
-def flattened(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+def _flattened(config: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
     """Each setting under its dotted name."""
     for key, value in config.items():
         if isinstance(value, Mapping):
-            yield from flattened(value, f"{prefix}{key}.")
+            yield from _flattened(value, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", value

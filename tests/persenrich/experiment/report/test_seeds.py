@@ -61,7 +61,10 @@ def test_separate_runs_are_repeats_only_if_nothing_but_the_seed_differs():
         return [(row.system.partition("gram")[2], row.seeds) for row in tabulate(systems)]
 
     assert rows() == [("", 2)]
-    assert rows(corpus="y") == [(" key=a", None), (" key=b", None)]
+    for changed in ({"corpus": "y"}, {"corpus": "y", "max_words": 5}):
+        (first, seeds), (second, _) = rows(**changed)
+        assert seeds is None
+        assert first.split(" key=")[1] != second.split(" key=")[1]
     assert rows(max_words=5) == [(" max_words=9", None), (" max_words=5", None)]
 
 
