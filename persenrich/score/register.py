@@ -8,10 +8,14 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import cache, lru_cache
 from itertools import product
+from operator import attrgetter
+from pathlib import Path
 
+from asr.io.files import read_lines
 from asr.score import Scorer, Transcript
 from asr.score.readings import Reading
-from persenrich.enrich.tables import read_tables
+from persenrich import enrich
+from persenrich.enrich.table_files import Piece, choice, entries
 from persenrich.text import ZWNJ, lexicon, normalize_for_scoring
 from persenrich.text.letters import ALPHABET
 from persenrich.text.nouns import SPOKEN_CLITICS, WRITTEN_CLITICS
@@ -70,6 +74,7 @@ _RAISED = re.compile("و(?=[نم][^و]*$)")
 _PLURAL = re.compile(f"(..+?)({ZWNJ}?ها|(?<![اه{ZWNJ}])ا)(?:(یی?)|ی?{ZWNJ}?({_ANY_OWNER}))?")
 _RIVAL_STEMS = {"یوفت": "یفت", "وایمی": "وامی", "میامد": "میومد", "میاورد": "میآورد"}
 _RIVAL_STEM = re.compile("|".join(_RIVAL_STEMS))
+_OTHER_ENDING = {"ند": ("ن", Person.PL3), "ن": ("ند", Person.PL3), "ین": ("ید", Person.PL2)}
 _PERFECT = re.compile(f"(.+ه){ZWNJ}?ا?({_ANY_COPULA})")
 _FUSED = [
     (re.compile(f"(..+?){ending}"), words)
@@ -135,9 +140,12 @@ def verb_forms(word: str) -> tuple[VerbForm, ...]:
     usual = _RIVAL_STEM.sub(lambda stem: _RIVAL_STEMS[stem[0]], word)
     forms = list(filter(_is_safe, analyze_verb(word) or analyze_verb(usual)))
     # One register's stem may take the other's ending: اومدند، می‌آمدن
-    if usual.endswith(("ند", "ن")) and not (forms or _is_listed(word)):
-        other = usual[:-1] if usual[-1] == "د" else usual + "د"
-        forms += [f for f in analyze_verb(other) if f.person is Person.PL3 and _is_safe(f)]
+    if not (analyze_verb(usual) or _is_listed(word)):
+        for ending, (other, person) in _OTHER_ENDING.items():
+            found = (
+                analyze_verb(usual.removesuffix(ending) + other) if usual.endswith(ending) else ()
+            )
+            forms += [form for form in found if form.person is person and _is_safe(form)]
     # Speech gives these the prefix that writing leaves off: بشه is شود.
     prefixed = (f for f in forms if f.colloquial and f.tense == "subjunctive")
     forms += [f._replace(tense="bare") for f in prefixed if f.verb.lemma in ("شد", "کرد")]
@@ -193,7 +201,8 @@ def _owned_stems(host: str) -> Iterator[str]:
         yield host[:-2]
         return
     yield host
-    if host.endswith(("ای", "وی")) and _is_listed(host[:-1]):  # صدایش، صداش
+    # صدایش is صداش; but خوایم and خوام are two persons of a verb that has lost its prefix.
+    if host.endswith(("ای", "وی")) and _is_common(host[:-1]) and host != "خوای":
         yield host[:-1]
     # دوچرخش is دوچرخه‌اش, and کلاش is کلاهش; but نامش is no نامه‌اش.
     if len(host) > 2 and _is_listed(host + "ه") and not lexicon.has_tag(host, "N"):
@@ -220,7 +229,7 @@ def _written_stems(stem: str) -> Iterator[str]:
         # سازمون is ساز 'instrument' with مون, and no سازمان.
         is_owned = letters[-3:] in _OWNERS and _is_listed(letters[:-3])
         is_new = "ون" in stem and len(letters) > 3 and not (_is_listed(stem) or is_owned)
-        if lowered in _raised_stems() or (is_new and _is_listed(lowered)):
+        if lowered in _word_list("raised_stems") or (is_new and _is_listed(lowered)):
             yield lowered
 
 
@@ -234,7 +243,8 @@ def _fused(word: str) -> Iterator[Reading]:
             host = match[1]
             # بده may be بد است 'it is bad', but نامه is no نام است, and رفتم no رفت هم.
             is_predicate = word == f"{host}ه" and _is_adjective(host) and not verb_forms(host)
-            if not is_whole or is_predicate:
+            is_curio = _is_listed(word) and not _is_listed(host)
+            if is_predicate or not (is_whole or is_curio):
                 hosts: list[Reading] = [(key,) for key in _keys(host)]
                 if "هم" in clitics:
                     hosts += [reading for reading in _fused(host) if reading[-1] == "را"]
@@ -247,15 +257,21 @@ def _fused(word: str) -> Iterator[Reading]:
 
 
 def _is_adjective(key: str) -> bool:
-    return (
-        key.removesuffix("تر") in lexicon.gradable()
-        or key in read_tables().word_lists["personal_states"]
-    )
+    return key.removesuffix("تر") in lexicon.gradable() or key in _word_list("personal_states")
 
 
 @cache
-def _raised_stems() -> frozenset[str]:
-    return read_tables().word_lists["raised_stems"]
+def _table(name: str) -> dict[str, list[Piece]]:
+    """As it is written, since checking and respelling every table would slow each start."""
+    path = Path(enrich.__file__).parent / "data" / f"{name}.txt"
+    lines = [line.replace("_", ZWNJ) for line in read_lines(path)]
+    return entries(str(path), lines, attrgetter("text"))
+
+
+@cache
+def _word_list(name: str) -> frozenset[str]:
+    pieces = _table("word_lists")[name.replace("_", ZWNJ)]
+    return frozenset(word for piece in pieces for word in piece.text.split())
 
 
 @cache
@@ -263,7 +279,7 @@ def _same_words() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
     """The written words of each spoken one in the table: those that take endings, and the rest."""
     stems: dict[str, list[str]] = {}
     clipped: dict[str, list[str]] = {}
-    for entry, choice in read_tables().spoken_words.items():
+    for entry, pieces in _table("spoken_words").items():
         written = entry.partition("/")[0]
         if " " in written:
             continue
@@ -275,7 +291,7 @@ def _same_words() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
                 for at in pattern.finditer(form)
             }
         short = {_FINAL_CHANGE.sub("ن" * form.endswith("ا"), form) for form in forms}
-        for option, _ in choice.options:
+        for option, _ in choice(pieces, attrgetter("text")).options:
             if option != written and (letters := option.replace(ZWNJ, "")) in forms | short:
                 (stems if letters in forms else clipped).setdefault(letters, []).append(written)
     return stems, clipped

@@ -3,7 +3,8 @@
 python scripts/benchmarks/measure_register.py DATA [--show missed|matched|false]
 
 Recall is taken on colloquial sentences beside their standard spelling, and on the alternations of
-the spontaneous speech. False matches are sought among pairs that are made to differ.
+the spontaneous speech. False matches are sought among pairs that are made to differ. `--show` lists
+what there is to label: the misses among 200 differing stretches, 200 matches, or the made pairs.
 """
 
 import argparse
@@ -105,10 +106,12 @@ def main() -> None:
         print(
             f"colloquial pairs, {name}: WER {scored.wer:.1f}, {scored.register_wer:.1f} forgiving"
         )
-        differing = Counter(stretches(scored))
-        matched = sorted(filter(is_forgiven, differing))
-        show("missed", [pair for pair, _ in differing.most_common() if pair not in matched])
-        show("matched", random.Random(0).sample(matched, 200))
+        if options.show in ("missed", "matched"):
+            differing = list(stretches(scored))
+            matched = sorted(filter(is_forgiven, set(differing)))
+            drawn = random.Random(0).sample(differing, 200)
+            show("missed", [pair for pair in drawn if pair not in matched])
+            show("matched", random.Random(0).sample(matched, 200))
     for name in ["spontaneous_dev", "spontaneous_test"][: 1 + options.test]:
         pairs = alternations(options.data / "speech" / f"{name}.jsonl")
         missed = [pair for pair in pairs if not is_forgiven(pair)]
@@ -117,7 +120,8 @@ def main() -> None:
             f"{name}: {recall:.1f}% of {pairs.total()} alternatives match, "
             f"{len(pairs) - len(missed)} of {len(pairs)} distinct ones"
         )
-        show("missed", missed)
+    if options.show in ("missed", "matched"):
+        return
     synonyms = [
         (written.partition("/")[0], spoken)
         for written, choice in read_tables().spoken_words.items()
@@ -127,7 +131,7 @@ def main() -> None:
     for name, pairs_of in (
         ("verb forms", verb_cells()),
         ("noun forms", noun_cells()),
-        ("table", synonyms),
+        ("the table of spoken words", synonyms),
     ):
         made = [(normalize(a), normalize(b)) for a, b in pairs_of]
         alike = [(a, b) for a, b in made if read_alike(a.split(), b.split(), written_readings)]

@@ -74,3 +74,12 @@ def test_a_long_utterance_is_scored_in_parts():
 def test_it_is_stored_and_is_none_without_readings():
     assert Score.from_json(score("a d", "x c").to_json()).register_wer == 50
     assert Scorer([Transcript("1", "a")]).score(["x"]).register_wer is None
+
+
+def test_the_compiled_search_agrees_with_the_interpreted_one(monkeypatch):
+    found = []
+    for cells in (0, 10**6):
+        monkeypatch.setattr("asr.score.lattice._cells_for_python", cells)
+        found.append(score("{ d / a } b p-q { c / @ } a c", "y p q z d").to_json())
+    assert found[0] == found[1]
+    assert found[0]["utterances"][0]["register_errors"] == 1
