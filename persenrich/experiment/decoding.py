@@ -1,25 +1,22 @@
 """The stages that turn log-probabilities into text: tuning the weights, and decoding."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, TypedDict
+from typing import TypedDict
 
 from asr.acoustic import Emissions
 from asr.data import Utterance
 from asr.decode import Decoder, DecoderSettings, Hypothesis, Join, build_decoder, tune_weights
 from asr.decode.vocabulary import Respell
-from asr.errors import InputError
 from asr.lm import read_words
 from asr.runtime.progress import track
 from asr.score import Scorer, Transcript
 from persenrich.experiment.model_files import ModelFile, is_arabic
-from persenrich.experiment.results import Measurement
 from persenrich.experiment.spelling import folded_and_joined, half_space_habit, is_persian, joined
 from persenrich.experiment.stages import fingerprint, stores_value
 from persenrich.experiment.workspace import Workspace
-from persenrich.score import persian_scorer, sort_errors
+from persenrich.text import ZWNJ, normalize_for_scoring
 from persenrich.text.letters import fold_letters
 
 
@@ -42,22 +39,11 @@ class SpeechSet:
 
     @cached_property
     def scorer(self) -> Scorer:
-        return persian_scorer(self.references)
+        return Scorer(self.references, normalize_for_scoring, ZWNJ)
 
     @cached_property
     def key(self) -> str:
         return fingerprint(self.name, self.clip_keys, self.references)
-
-    def measure(
-        self,
-        hypotheses: list[str],
-        oracle_wer: float | None = None,
-        vocabulary: list[str] | None = None,
-    ) -> Measurement:
-        references = [reference.text for reference in self.references]
-        score = self.scorer.score(hypotheses)
-        kinds = sort_errors(score, references, vocabulary)
-        return Measurement(self.name, None, None, score, oracle_wer, references, hypotheses, kinds)
 
     def decode(
         self, space: Workspace, decoder: Decoder, count: int = 1
@@ -84,13 +70,6 @@ class Search:
         if self.model and is_persian(self.labels) and is_arabic(read_words(self.model.path)):
             return fold_letters if keeps else folded_and_joined
         return None if keeps else joined
-
-    def vocabulary(self) -> list[str] | None:
-        """The model's words in the letters of a score. A KenLM binary may list none."""
-        with suppress(InputError):
-            if self.model and (words := read_words(self.model.path)):
-                return [fold_letters(word).lower() for word in words]
-        return None
 
     def decoder(self, joins: Sequence[Join] = ()) -> Decoder:
         path = self.model.path if self.model else None
@@ -149,14 +128,14 @@ def first_pass(space: Workspace, search: Search, speech: SpeechSet, pause: int) 
 
 
 @stores_value("scores")
-def measure_errors(
+def decode_set(
     space: Workspace, search: Search, speech: SpeechSet, nbest: int
-) -> dict[str, Any]:
-    """A `Measurement` as JSON. Above 1, `nbest` adds the oracle WER of that many hypotheses."""
+) -> tuple[list[str], float | None]:
+    """Each clip's text, and if `nbest` is above 1, the oracle WER of that many hypotheses."""
     decoder = search.decoder()
     best = [found[0].text for found in speech.decode(space, decoder)]
     oracle = None
     if nbest > 1:
         lists = zip(best, speech.decode(space, decoder, nbest), strict=True)
         oracle = speech.scorer.oracle_wer([[b, *(h.text for h in n)] for b, n in lists])
-    return speech.measure(best, oracle, search.vocabulary()).to_json()
+    return best, oracle

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from persenrich.experiment.decoding import Search, measure_errors
+from persenrich.experiment.decoding import Search
+from persenrich.experiment.errors import measure_errors
 from persenrich.experiment.models import LanguageModel
 from persenrich.experiment.results import BASELINE, GREEDY, Measurement, SystemResult
 from persenrich.experiment.speech import Recognizer

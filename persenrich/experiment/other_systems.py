@@ -14,6 +14,7 @@ from asr.score.pairing import matching_places
 from asr.score.transcripts import Layout, hypothesis_file
 from persenrich.experiment.corpus import Paths, as_sources
 from persenrich.experiment.decoding import SpeechSet
+from persenrich.experiment.errors import measure_transcripts
 from persenrich.experiment.names import short_names
 from persenrich.experiment.results import OTHER, SystemResult
 from persenrich.experiment.stages import fingerprint
@@ -37,7 +38,7 @@ class OtherSystem(NamedTuple):
     heard: dict[str, list[str]]  # for each test set that it covers, in the order of its clips
 
     def measure(self, sets: Mapping[str, SpeechSet]) -> SystemResult:
-        measured = [sets[name].measure(texts) for name, texts in self.heard.items()]
+        measured = [measure_transcripts(sets[name], texts) for name, texts in self.heard.items()]
         key = fingerprint(self.name, self.heard, [sets[name].references for name in self.heard])
         return SystemResult(key, OTHER, measurements=measured, label=self.name)
 

@@ -58,6 +58,7 @@ _IRREGULAR = {
     "یکم": ["یک کم"],
     "چیکار": ["چه کار"],
 }
+_BARE_VERBS = ("خوام", "خوایم")  # Two persons, though they look like one noun with one owner.
 _PRONOUNS = (["من"], ["تو"], ["او", "آن"], ["ما"], ["شما"], [f"آن{ZWNJ}ها", "ایشان"])
 _PREPOSITIONS = {"به": "به", "از": "از", "باها": "با", "برا": "برای"}  # بهش، ازم، باهات، براشون
 _OWNERS = {
@@ -117,7 +118,7 @@ def _keys(word: str) -> frozenset[str]:
     keys = set(_verb_keys(word))
     for spelling in written_spellings(word):
         keys.add(spelling.replace(ZWNJ, ""))
-        if not _is_listed(spelling) and not verb_forms(spelling):
+        if not (_is_listed(spelling) or verb_forms(spelling) or spelling in _BARE_VERBS):
             keys.update(_noun_keys(spelling))
     return frozenset(keys)
 
@@ -201,8 +202,7 @@ def _owned_stems(host: str) -> Iterator[str]:
         yield host[:-2]
         return
     yield host
-    # صدایش is صداش; but خوایم and خوام are two persons of a verb that has lost its prefix.
-    if host.endswith(("ای", "وی")) and _is_common(host[:-1]) and host != "خوای":
+    if host.endswith(("ای", "وی")) and _is_common(host[:-1]):  # صدایش، صداش
         yield host[:-1]
     # دوچرخش is دوچرخه‌اش, and کلاش is کلاهش; but نامش is no نامه‌اش.
     if len(host) > 2 and _is_listed(host + "ه") and not lexicon.has_tag(host, "N"):
