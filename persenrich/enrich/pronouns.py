@@ -66,9 +66,9 @@ def _as_pronoun(block: Block, clause: Clause, random: Random) -> Block | None:
     if role == "subject" and chance < RATES["pronoun_subject"]:
         if is_person(words[head]):
             return Block(role, (pronoun(subject),), 0)
-        if not _is_about_a_thing(clause):
+        if not _is_about_a_thing(clause) or analyze_nominal(words[-1].text).ending:
             return None
-        thing = pronoun(subject) if subject.is_plural else _stand_in(words[head], subject, random)
+        thing = pronoun(subject) if subject.is_plural else _this_or_that(random)
         return Block(role, (thing,), 0)
     if _is_place(block):
         place = _HERE if random.random() < RATES["near_place"] else _THERE
@@ -147,6 +147,10 @@ def _stand_in(noun: Word, subject: Person, random: Random) -> Word:
         return _other(subject, random)
     if analyze_nominal(noun.text).plural:
         return pronoun(Person.PL3)
+    return _this_or_that(random)
+
+
+def _this_or_that(random: Random) -> Word:
     return _THIS if random.random() < RATES["near_pronoun"] else _THAT
 
 

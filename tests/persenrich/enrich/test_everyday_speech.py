@@ -105,6 +105,7 @@ def test_what_is_said_and_what_never_is(sentence, said, never):
             "و اومد",
         ),
         ("باید AUX 2 aux | بریم VERB 0 root", "باید بری", "ببر"),
+        ("لیوان_ها NOUN 2 nsubj | افتاد VERB 0 root", "اون افتاد", "(اونا|اون_ها) افتاد( |$)"),
         ("مرا PRON 2 obj | دیدی VERB 0 root", "منو دیدی", "منو ن?(می_بینم|دیدم)"),
         ("در ADP 2 case | مدرسه NOUN 3 obl | ماندم VERB 0 root", "اینجا موندم", "(توی|در) اینجا"),
         ("نوبت+ NOUN 0 root | تو PRON 1 nmod | است AUX 1 cop", "نوبت توئه", "توس"),
