@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from asr.acoustic.log_mel import LogMel
 from asr.acoustic.onnx_graph import Graph
 from asr.acoustic.pauses import is_silent
-from asr.acoustic.windows import Emissions, blank_frames
+from asr.acoustic.windows import SPARE_FRAMES, Emissions, blank_frames
 from asr.data.audio import Samples
 from asr.data.utterance import Seconds
 from asr.errors import InputError
@@ -18,7 +18,6 @@ from asr.parallel import ThreadExecutor, available_cores
 
 _MAX_THREADS = 16  # Each holds the activations of one window.
 _SHORTEST: Seconds = 0.08  # Less is too short for a word.
-_SPARE_FRAMES = 2  # A causal encoder pads its input, and so gives a frame or two more.
 _ONLY_FATAL = 4  # It would print each error that it also raises.
 
 
@@ -74,7 +73,7 @@ class OnnxNetwork:
             return blank_frames(len(samples) // self.hop, self.labels)
         emissions = self.session(self.features(samples))
         # Long clips are joined up by frame counts, so a wrong frame rate must not pass.
-        if abs(len(emissions) - len(samples) / self.hop) > _SPARE_FRAMES:
+        if abs(len(emissions) - len(samples) / self.hop) > SPARE_FRAMES:
             raise InputError(
                 f"{self.session.graph.path}: its output does not fit subsampling_factor="
                 f"{self.hop // self.features.step}; correct that in its metadata or config.json"

@@ -64,7 +64,7 @@ class _Stream:
             if sure - self._done < self.frames(self._step):
                 return blank_frames(0, model.labels)
         [[emissions]] = model.network.run([[self._held]])
-        emissions = emissions[self._done - self._first : sure - self._first]
+        emissions = emissions[self._done - self._first : None if is_last else sure - self._first]
         return self._give(keep_spans(emissions, spans, model.frame_seconds, model.labels))
 
     def _speech(self, samples: Samples) -> list[tuple[Seconds, Seconds]]:

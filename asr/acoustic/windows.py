@@ -14,6 +14,7 @@ Emissions = NDArray[np.float32]  # Log-probabilities: (frames, labels).
 
 WINDOW: Seconds = 24.0
 CONTEXT: Seconds = 1.5  # At each inner edge of a window: heard, but its frames are not kept.
+SPARE_FRAMES = 2  # A causal encoder pads its input, and so gives a frame or two more.
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,10 @@ def keep_spans(
     """Log-probabilities that are blank outside these spans, each a start and an end."""
     kept = blank_frames(len(emissions), labels)
     for start, end in spans:
-        frames = slice(max(int(start / frame), 0), max(math.ceil(end / frame), 0))
+        stop = max(math.ceil(end / frame), 0)
+        frames = slice(
+            max(int(start / frame), 0), stop if stop + SPARE_FRAMES < len(kept) else None
+        )
         kept[frames] = emissions[frames]
     return kept
 

@@ -54,29 +54,34 @@ class _FastSearch:
     def __init__(self, decoder: FastDecoder, rules: Rules, frame: int, state: Any) -> None:
         self._tokens, self._texts, self._width = decoder._tokens, decoder._texts, rules.width
         self._models = decoder._tokens, decoder._lexicon, decoder.model.table, rules
-        self._columns = len(decoder.alphabet.tokens)
+        self._ahead = self._no_frames = np.empty((0, len(decoder.alphabet.tokens)), np.float32)
         # Probabilities sum to one, which limits how many tokens can reach the floor at once.
-        heard = min(self._columns, int(1 / rules.faint_token) + 1)
+        heard = min(len(decoder.alphabet.tokens), int(1 / rules.faint_token) + 1)
         most = rules.width * min(2 * heard, len(self._tokens.records)) + 1
         self._work = work = Buffers(
             beams=np.empty((2, most), BEAM),
             ranks=np.empty(most),
             live=np.empty((2, most), np.int32),
+            standing=np.empty(most),
+            chosen=np.empty(most, np.int32),
             scratch=np.empty((2, most)),
             slots=np.zeros(8 << rules.width.bit_length(), np.int64),
             trail=np.empty(_FIRST_TRAIL_STEPS, STEP),
         )
-        work.live[0, 0], work.ranks[0], work.beams[0, 0] = 0, 1, decoder._first_beam
+        work.live[0, 0], work.beams[0, 0] = 0, decoder._first_beam
+        work.ranks[0] = work.standing[0] = 1
         if state is not None:
             work.beams["state"][0, 0], work.beams["history"][0, 0] = state
         self._at = Progress(frame, row=0, alive=1, steps=0, serial=1, log_scale=0.0, silent=False)
         self.state = state
 
     def advance(self, probabilities: Probabilities) -> None:
-        self._run(probabilities, len(probabilities), False)
+        self._run()
+        self._ahead = probabilities  # Searched when it is needed, which spares `close` a call.
 
     def settle(self) -> list[Part]:
         """The words before the last start of a word that all hypotheses share."""
+        self._run()
         trail = self._work.trail
         heads = self._work.beams["trail"][self._at.row, self._live()]
         shared = last_shared_start(trail, heads, self._tokens.records)
@@ -87,16 +92,21 @@ class _FastSearch:
         return [[words]]
 
     def guess(self) -> list[Part]:
+        self._run()
         return [map(self._reading, self._ranked())]
 
     def close(self, ends_sentence: bool) -> list[Part]:
-        self._run(np.empty((0, self._columns), np.float32), 1, ends_sentence)
+        self._run(ends=True, ends_sentence=ends_sentence)
         ranked = self._ranked()
         best = self._work.beams[self._at.row, ranked[0]]
         self.state = best["state"], best["history"]
         return [map(self._reading, ranked)]
 
-    def _run(self, probabilities: Probabilities, frames: int, ends_sentence: bool) -> None:
+    def _run(self, ends: bool = False, ends_sentence: bool = False) -> None:
+        probabilities, frames = self._ahead, len(self._ahead) + ends
+        if not frames:
+            return
+        self._ahead = self._no_frames
         work, at, origin = self._work, self._at, self._at.frame
         while at.frame < origin + frames:
             if at.steps + self._width > len(work.trail):

@@ -4,7 +4,7 @@ Nothing that decides a final word depends on where the chunks end, only on the f
 """
 
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import product
 from typing import NamedTuple, Protocol
@@ -94,12 +94,13 @@ class Live:
         """End the recording, and give all its words but those that were taken."""
         with self._in_use():
             self._check_labels()
-            return self._end()[0]
+            self._add(self._end())
+            return self._after_final(self._found[0])
 
     def whole(self, emissions: ArrayLike) -> list[Hypothesis]:
         """The best hypotheses for a recording that comes at once."""
-        self._hear(self._alphabet.probabilities(emissions))
-        return self._end()
+        self._add(self._hear(self._alphabet.probabilities(emissions), self._end))
+        return list(map(self._after_final, self._found))
 
     @contextmanager
     def _in_use(self) -> Iterator[None]:
@@ -114,8 +115,7 @@ class Live:
             self._unchecked.append(np.array(frames, np.float32))
             if sum(map(len, self._unchecked)) >= _FRAMES_TO_CHECK_LABELS:
                 self._check_labels()
-        self._hear(probabilities)
-        self._add(self._search.settle())
+        self._add(self._hear(probabilities, self._search.settle))
         self._held, self._first = self._held[self._needed - self._first :], self._needed
 
     def _check_labels(self) -> None:
@@ -124,15 +124,17 @@ class Live:
             self._alphabet.probabilities(np.concatenate(self._unchecked))
         self._unchecked = None
 
-    def _hear(self, probabilities: Probabilities) -> None:
+    def _hear(self, probabilities: Probabilities, then: Callable[[], list[Part]]) -> Iterator[Part]:
+        """Search these frames. Give what their pauses make final, and what `then` does."""
         done = old = len(self._held)
         self._held = held = np.concatenate([self._held, probabilities]) if old else probabilities
         for pause in self._pauses(probabilities):
             self._search.advance(held[done : old + pause])
             done = old + pause
             self._needed = self._first + done
-            self._add(self._search.close(ends_sentence=False))
+            yield from self._search.close(ends_sentence=False)
         self._search.advance(held[done:])
+        yield from then()
 
     def _pauses(self, probabilities: Probabilities) -> list[int]:
         """The frames before which a pause has become long enough, or has gone on for long."""
@@ -147,29 +149,38 @@ class Live:
             if pause > 0
         ]
 
-    def _end(self) -> list[Hypothesis]:
+    def _end(self) -> list[Part]:
         self._is_finished = True
-        self._add(self._search.close(ends_sentence=True))
-        return list(map(self._after_final, self._found))
+        return self._search.close(ends_sentence=True)
 
-    def _add(self, parts: list[Part]) -> None:
+    def _add(self, parts: Iterable[Part]) -> None:
+        if self._count == 1:
+            self._add_best(next(iter(part)) for part in parts)
+            return
         for part in parts:
-            if self._count > 1:
-                pairs = product(self._found, distinct(self._written(part), self._count))
-                ranked = sorted(pairs, key=lambda pair: -pair[0].score - pair[1].score)
-                self._found = distinct((joined(*pair) for pair in ranked), self._count)
-                continue
-            _, words, acoustic, lm, _ = joined(self._found[0], next(self._written(part)))
-            if words:
-                self._needed = max(self._needed, words[-1].end)
-            words = rejoined(words, self._writer.joins)
-            may_grow = self._writer.joins and words and self._needed - words[-1].end < JOINED_WITHIN
-            cut = len(words) - bool(may_grow)
-            self._found = [_of_words(words[cut:], acoustic, lm)]
-            if final := words[:cut]:
-                self._words += final
-                text = _of_words(final).text
-                self._text = f"{self._text} {text}" if self._text else text
+            pairs = product(self._found, distinct(self._written(part), self._count))
+            ranked = sorted(pairs, key=lambda pair: -pair[0].score - pair[1].score)
+            self._found = distinct((joined(*pair) for pair in ranked), self._count)
+
+    def _add_best(self, readings: Iterable[Reading]) -> None:
+        _, held_back, acoustic, lm, _ = self._found[0]
+        spelled: list[str] = []
+        frames: list[Sequence[int]] = []
+        for reading in readings:
+            spelled += reading.spelled
+            frames += reading.frames
+            acoustic, lm = acoustic + reading.acoustic_score, lm + reading.lm_score
+        new = self._writer.words(spelled, frames, self._held, self._first)
+        if new:
+            self._needed = max(self._needed, new[-1].end)
+        words = rejoined([*held_back, *new], self._writer.joins)
+        may_grow = self._writer.joins and words and self._needed - words[-1].end < JOINED_WITHIN
+        cut = len(words) - bool(may_grow)
+        self._found = [_of_words(words[cut:], float(acoustic), float(lm))]
+        if final := words[:cut]:
+            self._words += final
+            text = _of_words(final).text
+            self._text = f"{self._text} {text}" if self._text else text
 
     def _written(self, part: Part) -> Iterator[Hypothesis]:
         for spelled, frames, acoustic, lm in part:

@@ -128,6 +128,8 @@ class _WeighedSearch:
             self._waiting.append(probabilities)
             if not self._follows_doubt or judged.written >= _ENOUGH_TO_JUDGE:
                 self._beams, self._waiting = self._begin(judged), []
+            else:  # A view would keep all the frames that it is a part of.
+                self._waiting[-1] = probabilities.copy()
 
     def settle(self) -> list[Part]:
         return self._beams.settle() if self._beams else []

@@ -51,6 +51,8 @@ class Buffers(NamedTuple):
     beams: Records  # Two rows, which take turns to hold the last frame's beams and this one's.
     ranks: NDArray[np.float64]  # Of each beam of this frame.
     live: NDArray[np.int32]  # Two rows: the beams that are still in the running.
+    standing: NDArray[np.float64]  # The rank of each live beam of the last frame, in their order.
+    chosen: NDArray[np.int32]  # Scratch space, for those that are to be extended.
     scratch: NDArray[np.float64]  # Two rows, for finding the cutoff.
     slots: NDArray[np.int64]  # A hash table that is never cleared: see `Progress.serial`.
     trail: Records
@@ -155,10 +157,12 @@ def _extend(
 ) -> int:
     """Follow each beam that ranks above `skip` with `token`, adding up those of equal text."""
     piece, first, mask = tokens.records[token], made, len(work.slots) - 1
-    for place in range(count):
-        source = work.beams[row, work.live[row, place]]
-        if source["mass"] * source["promise"] < skip:
-            continue
+    wanted = 0
+    for place in range(count):  # Without branches, since they would be unpredictable.
+        work.chosen[wanted] = work.live[row, place]
+        wanted += work.standing[place] >= skip
+    for place in range(wanted):
+        source = work.beams[row, work.chosen[place]]
         steps = token != tokens.blank and token != source["last"]
         crosses = steps and piece["is_twin"]
         gap = tokens.letters[piece["first"]] if crosses else 0
@@ -287,6 +291,7 @@ def _settle(
     for place in range(count):
         beam = work.beams[row, work.live[row, place]]
         beam["mass"] *= scale
+        work.standing[place] = beam["mass"] * beam["promise"]
         step = work.trail[steps]  # Written always, and kept only if the beam stepped.
         step["previous"], step["token"] = beam["trail"], beam["last"]
         step["frame"], step["previous_end"] = frame, beam["end"]
