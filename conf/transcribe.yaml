@@ -4,7 +4,8 @@
 #   persenrich transcribe audio=talk.mp3 lm=external lm.path=model.arpa out=talk.srt
 #   ffmpeg -i talk.mp4 -f wav - | persenrich transcribe audio=-
 #
-# With no corpus=, the default is lm=ready.
+# With no corpus=, the default is lm=ready. Raw samples in a pipe need pipe.rate=16000 or the like;
+# --cfg lists the other settings under pipe.
 defaults:
   - schema/Command@_here_
   - keys/speech

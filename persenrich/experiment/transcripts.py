@@ -69,7 +69,7 @@ def write_transcriptions(
 
 
 def _cues(heard: list[Transcription]) -> list[Cue]:
-    from persenrich.syntax.phrases import phrase_bonds
+    from persenrich.experiment.phrases import phrase_bonds
 
     words = sorted((word for each in heard for word in each.words), key=lambda word: word.start)
     if not words:

@@ -12,8 +12,8 @@ from itertools import accumulate, pairwise
 
 from asr.data import TimedWord, break_cues
 from asr.data.cues import MAX_LINE_CHARS
+from persenrich.experiment.phrases import phrase_bonds
 from persenrich.syntax import derive_ezafe, join_adpositions, read_trees, tree_chunks
-from persenrich.syntax.phrases import phrase_bonds
 
 LETTERS_A_SECOND = 14
 

@@ -47,7 +47,7 @@ def timed(function, items, times: list[float]) -> list:
 def follow(decoder: Decoder, method: str, chunks: list[np.ndarray], times: list[float]) -> str:
     live = decoder.start()
     timed(getattr(live, method), chunks, times)
-    return live.finish().text
+    return timed(lambda each: each.finish().text, [live], times)[0]
 
 
 def threads(decoder: Decoder, streams: list[list[np.ndarray]]) -> None:
@@ -99,9 +99,9 @@ def main() -> None:
     wer = Scorer(said, normalize, ZWNJ).wer
 
     def report(name: str, texts: list[str], times: list[float]) -> None:
-        median, slow = 1000 * np.percentile(times, [50, 99])
+        mean, slow = 1000 * np.mean(times), 1000 * np.percentile(times, 99)
         print(
-            f"{name}: {median:.2f} ms a chunk, 99% under {slow:.2f}; "
+            f"{name}: {mean:.2f} ms a chunk, 99% under {slow:.2f}; "
             f"{seconds / sum(times):,.0f} streams a core; WER {wer(texts):.1f}"
         )
 

@@ -8,8 +8,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from asr.data.cues import BETWEEN_CLAUSES, BETWEEN_PHRASES, INSIDE_PHRASE, TimedWord, ends_sentence
-from persenrich.syntax.parsers import load_parser
-from persenrich.syntax.tree import Tree
+from persenrich.syntax import Tree, load_parser
 from persenrich.text import normalize
 from persenrich.text.letters import ALPHABET
 from persenrich.text.verbs import analyze_verb

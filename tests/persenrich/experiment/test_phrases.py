@@ -2,7 +2,7 @@ import pytest
 
 from asr.data import TimedWord, break_cues
 from asr.data.cues import BETWEEN_PHRASES, INSIDE_PHRASE
-from persenrich.syntax.phrases import phrase_bonds
+from persenrich.experiment.phrases import phrase_bonds
 
 
 def timed(text, pause_after=None):
