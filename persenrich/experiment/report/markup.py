@@ -1,6 +1,7 @@
 """Text and tables as HTML, Markdown and LaTeX. What a user wrote stays text in each."""
 
 import re
+import textwrap
 from collections.abc import Iterator, Sequence
 from html import escape
 
@@ -8,6 +9,7 @@ from persenrich.experiment.report.table import Table
 
 _ARABIC = "\u0600-\u06ff\u0750-\u077f\ufb50-\ufdff\ufe70-\ufefc"
 
+_HEADING_WIDTH = 11
 _ROWS_IN_A_FLOAT = 36  # More would run off the page.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\u200e\u200f\ufeff]")
 # An underscore inside a word is no emphasis.
@@ -31,8 +33,8 @@ _LATEX_SIGNS = str.maketrans(
         "−": "$-$",
     }
 )
-# The empty box keeps a cell that starts with Persian from being set to the right.
-_PERSIAN_MACRO = r"\providecommand{\persiantext}[1]{\mbox{}\foreignlanguage{persian}{#1}}"
+# Without the box, a cell that starts with Persian is all set from right to left.
+_PERSIAN_MACRO = r"\providecommand{\persiantext}[1]{\mbox{\foreignlanguage{persian}{#1}}}"
 
 
 def printable(text: str) -> str:
@@ -49,7 +51,8 @@ def html_table(table: Table) -> str:
             for kind, (cell, is_best) in zip(kinds, cells, strict=True)
         )
 
-    head = line("th", [(heading, False) for heading in table.headings])
+    unbroken = (re.sub("(?<=^/) | (?=%)", "\u00a0", heading) for heading in table.headings)
+    head = line("th", [(heading, False) for heading in unbroken])
     groups = ("".join(f"<tr>{line('td', row)}</tr>" for row in rows) for rows in table.groups())
     body = "".join(f"<tbody>{group}</tbody>" for group in groups)
     caption = f'<p class="caption">{escape(table.caption)}</p>' if table.caption else ""
@@ -103,7 +106,7 @@ def latex_table(table: Table) -> str:
     for number, body in enumerate(_latex_bodies(table)):
         lines += [
             r"\begin{table}[!htbp]",
-            r"\centering\small",
+            r"\centering\small\setlength{\tabcolsep}{4pt}",
             rf"\caption{{{latex_text(table.title)}, continued.}}"
             if number
             else rf"\caption{{{caption}}}\label{{tab:{table.name}}}",
@@ -111,13 +114,20 @@ def latex_table(table: Table) -> str:
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{columns}}}",
             r"\toprule",
-            " & ".join(map(latex_text, table.headings)) + r" \\",
+            " & ".join(map(_latex_heading, table.headings)) + r" \\",
             *body,
             r"\bottomrule",
             r"\end{tabular}}",
             r"\end{table}",
         ]
     return latex_fragment("\n".join(lines))
+
+
+def _latex_heading(heading: str) -> str:
+    """A long one takes several lines, so that the table need not shrink for it."""
+    lines = textwrap.wrap(heading, _HEADING_WIDTH, break_long_words=False, break_on_hyphens=False)
+    stacked = r"\\".join(map(latex_text, lines))
+    return rf"\begin{{tabular}}[b]{{@{{}}r@{{}}}}{stacked}\end{{tabular}}" if lines[1:] else stacked
 
 
 def _latex_bodies(table: Table) -> Iterator[list[str]]:

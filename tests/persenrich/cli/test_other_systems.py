@@ -44,7 +44,7 @@ def test_other_systems_get_the_wer_that_score_gives_and_are_in_all_pairs(cli, ru
         assert "greedy.txt" in Path("out", name).read_text("utf-8")
     for suffix in ("md", "tex"):
         assert "greedy.txt" in Path(f"out/tables/kinds.{suffix}").read_text("utf-8")
-        assert "any-register WER" in Path(f"out/tables/results.{suffix}").read_text("utf-8")
+        assert "any-register" in Path(f"out/tables/results.{suffix}").read_text("utf-8")
     assert float(rows["a"]["register_wer"]) == pytest.approx(scored["a"]["register_wer"])
 
     own = persenrich.compare(
