@@ -14,7 +14,9 @@ import soundfile
 
 import persenrich
 from asr.data import read_audio
+from persenrich.experiment.keys import Keys
 from persenrich.experiment.options import Compact
+from persenrich.experiment.pipeline import prepare
 from persenrich.text import ZWNJ
 from tests.level_model import LevelModel, spoken
 
@@ -87,6 +89,18 @@ def test_other_sounds_give_no_words_unless_detection_is_off(cli, stdin):
     result = cli("transcribe audio=noise.wav lm=none acoustic=compact out=a.srt")
     assert "no speech in noise.wav" in result.err
     assert Path("a.srt").read_text() == ""
+
+
+def test_a_model_is_not_adapted_to_words_in_noise(cli):
+    Path("a.wav").write_bytes(wav(np.random.default_rng(0).normal(0, 0.05, 64000)))
+
+    def letters(**keys):
+        keys |= {"lm": "baseline", "acoustic": "compact", "decoder": "fast", "half_space": "join"}
+        _, recognizer = prepare(Keys("formal.txt", adapt="a.wav", **keys))
+        return recognizer.adapt.emissions[0].argmax(axis=1).any()
+
+    assert not letters()
+    assert letters(detect_speech=False)
 
 
 def test_words_before_a_fault_are_kept(cli, stdin):
