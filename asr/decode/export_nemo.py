@@ -133,7 +133,8 @@ def _check_spellable(model: NgramModel, is_lost: list[bool]) -> None:
     chances[: len(SPECIAL_WORDS)] = 0
     if (share := chances.sum()) > 0:
         example = model.words[chances.argmax()]
-        fact = f"the tokenizer cannot spell {share:.1%} of the model's text, such as {example}"
+        lost = np.count_nonzero(chances)
+        fact = f"the tokenizer cannot spell {lost:,} of the model's words, such as {example}"
         if share > MAX_UNSPELLABLE:
             raise InputError(f"{fact}; give a tokenizer of that language, or another half_space=")
         _log.info("%s; those words get its unknown piece", fact)
