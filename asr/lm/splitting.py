@@ -26,6 +26,7 @@ from asr.lm.trie import Run, build_trie, keep_run, make_run
 
 _EXTRA_ORDERS = 2  # So that an n-gram keeps its history, though it has more parts than words.
 _LEAST_BACKOFF = 1e-7
+_MOST_TAKEN = 0.9  # Of what backing off gives a part.
 _BOUND_PART = 1e-5
 _NO_MASS = 1e-30
 _TINY = 10**LOG_ZERO
@@ -117,8 +118,11 @@ def _set_numbers(model: NgramModel, mass: Doubles) -> None:
         shares = mass[span] / reach[context]
         listed = np.bincount(context, shares, contexts.stop)
         backoffs = np.maximum(1 - listed, _LEAST_BACKOFF)
-        table.backoff[contexts] = np.log10(backoffs[contexts])
-        shares /= np.maximum(listed, 1)[context]
-        chances[span] = (shares + backoffs[context] * chances[table.suffix[span]]).clip(_TINY, 1)
+        lower = backoffs[context] * chances[table.suffix[span]]
+        # An excess can be negative, and more so than this model's lower order makes up for.
+        shares = np.maximum(shares / np.maximum(listed, 1)[context], -_MOST_TAKEN * lower)
+        totals = backoffs + np.bincount(context, shares, contexts.stop)
+        table.backoff[contexts] = np.log10(backoffs[contexts] / totals[contexts])
+        chances[span] = ((shares + lower) / totals[context]).clip(_TINY, 1)
         reach[span] = np.maximum(reach[context] * chances[span], _TINY)
     table.log_prob[1:] = np.log10(chances[1:].clip(_TINY, 1))

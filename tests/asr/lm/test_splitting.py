@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from asr.lm import encode_sentences, estimate, load_kenlm, write_arpa
+from asr.lm import encode_sentences, estimate, load_kenlm, read_model, write_arpa
 from asr.lm.splitting import split_words
 
 WORDS = st.sampled_from(["a", "b", "c", "a-b", "a-c", "b-a-d", "e-e", "a-b-c-d-e-f-g"])
@@ -44,3 +44,21 @@ def test_the_result_sums_to_one_and_loads_in_kenlm(tmp_path_factory, corpus, ord
     write_arpa(model, path := tmp_path_factory.mktemp("split") / "model.arpa")
     expected = log_prob(model, parts[1:])
     assert load_kenlm(path).score(" ".join(parts[1:])) == pytest.approx(expected, abs=1e-3)
+
+
+def test_an_ngram_that_is_less_likely_than_backing_off_leaves_the_result_sound(tmp_path):
+    """After the word `a`, `b` is rare; so there is little to take from it after the part `a`."""
+    unigrams = {"<unk>": 0.01, "</s>": 0.2, "a": 0.3, "x-a": 0.01, "b-c": 0.24, "b-d": 0.24}
+    bigrams = {("a", "</s>"): 0.99, ("x-a", "b-c"): 0.001}
+    backoffs = {head: (1 - p) / (1 - unigrams[word]) for (head, word), p in bigrams.items()}
+    lines = ["\\data\\", "ngram 1=7", "ngram 2=2", "\\1-grams:", "-99\t<s>\t0"]
+    lines += [
+        f"{math.log10(p)}\t{w}\t{math.log10(backoffs.get(w, 1))}" for w, p in unigrams.items()
+    ]
+    lines += ["\\2-grams:", *(f"{math.log10(p)}\t{' '.join(w)}" for w, p in bigrams.items())]
+    (path := tmp_path / "model.arpa").write_text("\n".join([*lines, "\\end\\\n"]))
+    model = split(read_model(path))
+    for context in (["x", "a"], ["x", "a", "b"]):
+        total = sum(10 ** model.log_prob(word, context) for word in model.words)
+        assert total == pytest.approx(1, abs=1e-3)
+    assert model.log_prob("b", ["x", "a"]) > -5
