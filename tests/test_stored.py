@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from asr import build_decoder, lm, load_acoustic
+from asr import build_decoder, lm, load_acoustic, load_decoder
 from asr.data import read_manifest
 from persenrich.experiment.report import write_report
 from persenrich.experiment.results import load_results
@@ -59,6 +59,14 @@ def test_emissions(stored):
     heard = build_decoder(model.labels, engine="greedy").decode_batch(clips)
     assert [each.text for each in heard] == ["من رفتم", "او آمدی"]
     assert model.frame_seconds == 0.04
+
+
+def test_a_decoder(stored):
+    decoder = load_decoder(stored / "decoder")
+    labels = decoder.alphabet.labels
+    path = [column for letter in "من می روم نامهای نام ها" for column in (labels.index(letter), 0)]
+    assert decoder.decode(15 * np.eye(len(labels))[path]).text == "من می‌روم نامه‌ای نام‌ها"
+    assert decoder.settings.alpha == 0.5
 
 
 def test_a_compact_models_head(stored):

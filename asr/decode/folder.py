@@ -88,7 +88,7 @@ def _read_manifest(root: Path) -> tuple[Sources, DecoderSettings]:
     stored = read_json(path := root / _MANIFEST)
     try:
         if stored["format"] != _FORMAT_VERSION:
-            raise InputError(f"{path}: is of format {stored['format']}; upgrade persenrich")
+            raise InputError(f"{path}: is of format {stored['format']!r}; upgrade persenrich")
         checksums = dict(stored["checksums"])
         model = _KENLM_MODEL if _KENLM_MODEL in checksums else _OWN_MODEL
         # The search does not check its indices, so all must be what was made together.

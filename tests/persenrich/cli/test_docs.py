@@ -37,11 +37,13 @@ def commands(block):
     "page", [page for page in PAGES if blocks(page, "sh|python")], ids=lambda page: page.name
 )
 @pytest.mark.slow
-def test_examples_run(cli, speech, page):
+def test_examples_run(cli, speech, tokenizer, page):
     acoustic = speech()
-    for copy in ("calls.txt", "held_out.txt"):
+    for copy in ("calls.txt", "held_out.txt", "faq.txt"):
         shutil.copy("spoken.txt", copy)
     shutil.copytree("emissions", "facebook/wav2vec2-base-960h")  # Stands in for the download.
+    if "tokenizer=" in page.read_text("utf-8"):
+        tokenizer(Path("formal.txt").read_text("utf-8"))
     names = {}
     for language, block in blocks(page, "sh|python"):
         if language == "python":
