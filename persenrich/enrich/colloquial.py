@@ -26,7 +26,7 @@ from persenrich.text.verbs import EXISTS, VerbForm, analyze_verb, conjugate, con
 
 _NOMINAL = frozenset(("NOUN", "ADJ", "PRON"))
 _CLITIC = "CLITIC"
-_BY_CONTEXT = ("در", "یک", "درمیان", "دیگر", "آنکه", "آن که", "اما", "همچنین")
+_BY_CONTEXT = ("در", "یک", "درمیان", "دیگر", "آنکه", "آن که", "اما", "همچنین", "همچنان")
 _MOST_READINGS = 16
 _LONGEST_CHAT = 9  # A longer clause is too formal for the definite ه.
 _DEFINITE_ROLES = ("subject", "marked_object")
@@ -397,6 +397,10 @@ def _leans_forward(pronoun: Word, after: Word, clause: Clause) -> bool:
     """ما ایرانیان 'we Iranians'; بهتر از آن است که 'it is better than that...'."""
     if pronoun.text in _REFLEXIVES:
         return False
+    form = clause.known_form
+    is_agreeing = form and not form.person.is_third and PERSON_OF[pronoun.text] is form.person
+    if is_agreeing and clause.doubted and after.upos == "NOUN" and clause.find("subject") is None:
+        return True  # It may be the subject: سلام دوستِ عزیز ما پول را فرستادیم
     if pronoun.text == "آن" and after.upos == "NOUN":
         return after not in clause.predicate  # به آن نام 'by that name'
     if pronoun.text == "آن" and after.verb:

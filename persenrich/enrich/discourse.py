@@ -26,6 +26,7 @@ def add_small_words(clause: Clause, is_personal: bool, random: Random, rules: se
             and not has_adverb
             and random.random() < rate
             and _is_gradable(predicate[0])
+            and (lemma == "بود" or predicate[0].text in WORD_LISTS["personal_states"])
         ):
             clause.predicate = (_phrase("intensifier", random), *predicate)
             rules.add("small_word")

@@ -14,7 +14,7 @@ _THIS, _THAT = make_word("این", "PRON"), make_word("آن", "PRON")
 _HERE, _THERE = make_word("اینجا", "ADV"), make_word("آنجا", "ADV")
 _SELF = make_word("خود", "PRON")
 _OBLIQUES = ("complement", "addressee", "source", "adjunct")
-_LONGEST_OWNED = 4
+_LONGEST_PHRASE = 3  # A longer one may have swallowed words that the verb needs.
 _POSSESSORS = ("NOUN", "PROPN", "PRON")
 
 
@@ -52,6 +52,7 @@ def _is_replaceable(block: Block) -> bool:
     return (
         role not in ("fixed", "modal", "adverb", "object")
         and noun.upos in ("NOUN", "PROPN")
+        and len(words) <= _LONGEST_PHRASE
         and _unreplaceable().isdisjoint((noun.text, analyze_nominal(noun.text).stem, words[0].text))
         and not _is_infinitive(noun)
         and not (role == "subject" and analyze_nominal(noun.text).owner is not None)
@@ -85,7 +86,7 @@ def _is_about_a_thing(clause: Clause) -> bool:
     """With any other verb, a thing that is parsed as the subject is often the object."""
     lemma = clause.form.verb.lemma
     is_state = lemma in ("بود", "شد", "گردید", "داشت") or lemma in WORD_LISTS["motion"]
-    return is_state and not any(word.text in ("این", "آن") for word in clause.predicate)
+    return is_state and not any(word.text in ("این", "آن", "وجود") for word in clause.predicate)
 
 
 def _is_place(block: Block) -> bool:
@@ -118,7 +119,7 @@ def _takes_owner(block: Block) -> bool:
     noun = words[head]
     if noun.upos != "NOUN" or noun.text in _unreplaceable() or _is_infinitive(noun):
         return False
-    if any(word.upos != "ADP" for word in words[:head]) or len(words) > head + _LONGEST_OWNED:
+    if any(word.upos != "ADP" for word in words[:head]):
         return False
     parts = analyze_nominal(noun.text)
     if parts.owner is not None or any(_is_link(word) for word in words[head:]):

@@ -78,7 +78,7 @@ def _question_for(block: Block, person: Person) -> tuple[Word, ...]:
         return _word("چقدر" if is_amount else "چند تا")
     if role == "object":
         return who
-    if role.endswith("goal") and (noun.upos == "PROPN" or not is_person(noun)):
+    if role.endswith("goal") and (noun.upos == "PROPN" or noun.text in WORD_LISTS["places"]):
         return _word("کجا")
     if role in ("adverb", "adjunct") and noun.text in WORD_LISTS["when_words"]:
         return _word("کی") if words[0].upos != "ADP" or words[0].text == "در" else ()

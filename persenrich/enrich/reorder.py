@@ -5,7 +5,7 @@ from random import Random
 
 from persenrich.enrich.clauses import Block, Clause
 from persenrich.enrich.tables import RATES, WORD_LISTS, table_cache
-from persenrich.enrich.words import Word
+from persenrich.enrich.words import Word, is_person
 
 # تحقیق، انتخاب، استفاده، مبارزه، پرسش
 _VERBAL_NOUN = re.compile("ت..ی.|ا.ت.ا.|است..ا.ه?|م.ا..ه|.{3,}ش")
@@ -85,8 +85,9 @@ def _can_follow_verb(block: Block, clause: Clause, is_last: bool) -> bool:
     if words[0].upos == "ADP":
         return True
     if role in ("subject", "object"):
-        return is_last and len(words) == 1 and not clause.after and words[0].text != "این"
-    return is_last and words[0].upos != "ADJ"
+        is_light = len(words) == 1 and (role == "object" or is_person(words[0]))
+        return is_last and is_light and not clause.after
+    return is_last
 
 
 def _can_move(block: Block) -> bool:
@@ -94,4 +95,5 @@ def _can_move(block: Block) -> bool:
     is_degree = block.role == "adverb" and texts[-1] in WORD_LISTS["degree_words"]
     is_bound = texts[0] in ("توسط", "بلکه")  # An agent often belongs to a verbal noun.
     is_bound |= block.role == "adverb" and texts[-1] in WORD_LISTS["goal_adverbs"]  # بالا رفت
+    is_bound |= block.role == "adverb" and block.words[block.head].upos == "ADJ"  # خوب بازی کرد
     return not (is_degree or is_bound) and WORD_LISTS["question_words"].isdisjoint(texts)

@@ -103,6 +103,8 @@ def _may_hide_subject(block: Block) -> bool:
         return False
     if role == "object":  # A definite one would have را: سطحِ مسابقات ارتقا پیدا کرد
         return not analyze_nominal(words[-1].text).ending
+    if sum(word.upos == "NOUN" for word in words) > 2:
+        return True  # A chain of nouns can be cut at any of them.
     if words[1].text == "آن":
         return True  # باد آن را برد 'the wind took it'
     return is_person(words[0]) and words[1].upos == "NOUN" and not is_person(words[1])

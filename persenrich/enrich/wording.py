@@ -170,6 +170,8 @@ def is_fixed(words: list[Word], at: int, clause: Clause) -> bool:
         return not (before and (before.ezafe or before.upos in ("ADP", "ADV", "SCONJ", "NOUN")))
     if word.text in ("اما", "همچنین"):  # Their spoken forms only open a clause.
         return before is not None and before.upos not in ("CCONJ", "VERB", "AUX")
+    if word.text == "همچنان":  # همچنان که 'just as'
+        return after is None or after.text == "که"
     if after is None:
         return word.text != "دیگر"
     if word.text == "دیگر":  # دیگر کشورها 'the other countries'
@@ -177,7 +179,8 @@ def is_fixed(words: list[Word], at: int, clause: Clause) -> bool:
         return word.upos != "ADV" and after.upos == "NOUN" and not follows_noun
     if word.text == "یک":
         is_last_part = at > 1 and words[at - 1].text == "و" and words[at - 2].upos == "NUM"
-        is_label = before is not None and before.text in WORD_LISTS["numbered"]
+        is_last_part |= at > 1 and words[at - 1].text == "بر" and words[at - 2].upos == "NUM"
+        is_label = before is not None and before.text in ("هر", *WORD_LISTS["numbered"])
         counts = after.upos in ("NOUN", "ADJ", "DET") and after.text != "ونیم"
         return word.ezafe or is_last_part or is_label or not counts
     if after.upos in ("VERB", "AUX") or (before and before.upos == "ADP" and before.text != "را"):

@@ -19,6 +19,7 @@ COPULA = VerbForm(EXISTS, "bare")
 
 # Nouns that look like two verbs, or like دو و میدانی 'athletics' end in one.
 _PAIRED = {"گفت": "گو", "رفت": "آمد", "آمد": "شد", "زد": "خورد", "دو": "می\u200cدانی"}
+_PAIRED |= {"گشت": "گذار", "داد": "ستد", "ساخت": "ساز", "پخت": "پز", "شست": "شو", "جست": "جو"}
 _FUTURE = re.compile("(بر|در|باز|فرا|فرو|وا)?(ن?خواه(?:م|ی|د|یم|ید|ند))")
 
 
@@ -157,7 +158,8 @@ def _bare_reading(text: str, readings: list[VerbForm]) -> VerbForm | None:
         return None  # ترسیم 'drawing', گیریم 'suppose'
     if first.verb.past == "خواست" or text.endswith("انید"):
         return None  # Both belong to a future: خواهند رسانید
-    return first._replace(tense="subjunctive")
+    is_common = first.verb.past in WORD_LISTS["prefixed_in_speech"]
+    return first._replace(tense="subjunctive") if is_common else first
 
 
 @table_cache
