@@ -143,8 +143,8 @@ class Sentence:
         self.is_asked = tree.forms[-1] in ("؟", "?")
         if is_spoken := self.is_spoken():
             self.words = list(map(read_as_spoken, self.words))
-        least = 100 * RATES["confidence_in_speech" if is_spoken else "confidence"]
-        self.is_sure = [percent >= least for percent in tree.confidence] or [True] * len(tree)
+        least = RATES["confidence_in_speech" if is_spoken else "confidence"]
+        self.is_sure = [percent / 100 >= least for percent in tree.confidence] or [True] * len(tree)
         # The last verb of each clause, by the clause's head; a copula's head is its predicate.
         self.verb_of: dict[int, int] = {}
         for at, word in enumerate(self.words):
