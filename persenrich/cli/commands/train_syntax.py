@@ -8,17 +8,20 @@ from persenrich.experiment.terminal import print_table
 from persenrich.syntax import NetworkSettings, TrainSettings, train_syntax
 
 _log = logging.getLogger(__name__)
-_FILE_KEYS = ("treebanks", "other_treebanks", "dev", "text")
+_FILE_KEYS = ("treebanks", "informal_treebanks", "other_treebanks", "dev", "text", "informal_text")
 
 
 @dataclass
 class Config:
     treebanks: Paths
+    informal_treebanks: Paths
     other_treebanks: Paths
     dev: Paths
     text: Paths
+    informal_text: Paths
     marked: str | None
     encoder: str | None
+    bfloat16: bool
     encoding: str
     out: str
     treebank_repeats: int = TrainSettings.treebank_repeats

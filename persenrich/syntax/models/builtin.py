@@ -11,7 +11,7 @@ from persenrich.syntax.models.batches import batches_by_length, one_thread
 from persenrich.syntax.models.features import Bags, feature_numbers, sum_bags
 from persenrich.syntax.models.lemmas import Analysis, analyze
 from persenrich.syntax.models.lstm import Floats, Indices, Layout
-from persenrich.syntax.models.model import EZAFE_SUFFIX, SHIPPED_MODEL, Model
+from persenrich.syntax.models.model import EZAFE_SUFFIX, FORMAL, INFORMAL, SHIPPED_MODEL, Model
 from persenrich.syntax.models.network import Labels, Mask, Pass
 from persenrich.syntax.tree import Tree
 from persenrich.syntax.treebank.chunks import OUTSIDE
@@ -28,7 +28,8 @@ class BuiltinParser:
     def __init__(self, model: Model) -> None:
         self.model = model
         self._weights = model.weights | {"chunk_transitions": _legal_chunk_transitions(model)}
-        self._convention = model.weights["conventions"][0]
+        # Without a register, no sentence is ever found informal.
+        self._votes = model.weights.get("register", np.zeros((len(model.features) + 1, 1), "f4"))
         self._features = {name: number for number, name in enumerate(model.features)}
         self._stored = {word: number for number, word in enumerate(model.words)}
         self._bag_edges = [0, *accumulate(model.bags.sizes.tolist())]
@@ -51,16 +52,19 @@ class BuiltinParser:
         """Chunk and parse on the trees' own UPOS, and on their Ezafe where they have it."""
         return self._label([Tree(t.forms, upos=t.upos, ezafe=t.ezafe) for t in trees], parse=True)
 
-    def parse_in_context(self, sentences: Sequence[list[str]], context: list[Floats]) -> list[Tree]:
-        """`parse` for a teacher, which also reads an encoder's vectors."""
+    def parse_as(
+        self, sentences: Sequence[list[str]], convention: int, context: Floats | None = None
+    ) -> list[Tree]:
+        """`parse` for a teacher, in one convention, with an encoder's vector for each word."""
         trees = [Tree(tokens) for tokens in sentences]
         with self._lock, one_thread():
-            self._label_block(trees, parse=True, context=np.concatenate(context))
+            self._label_block(trees, True, convention, context)
         return trees
 
     def _forget(self) -> None:
         self._rows: dict[str, int] = {}
-        self._vectors: Floats = np.empty((0, len(self._convention)), np.float32)
+        self._vectors: Floats = self._weights["features"][:0]
+        self._word_votes: Floats = self._votes[:0]
         self._analyses: dict[int, Analysis] = {}
 
     def _label(self, trees: list[Tree], parse: bool) -> list[Tree]:
@@ -70,11 +74,19 @@ class BuiltinParser:
                     self._label_block(block, parse)
         return trees
 
-    def _label_block(self, trees: list[Tree], parse: bool, context: Floats | None = None) -> None:
+    def _label_block(
+        self,
+        trees: list[Tree],
+        parse: bool,
+        convention: int | None = None,
+        context: Floats | None = None,
+    ) -> None:
         forms = list(chain.from_iterable(tree.forms for tree in trees))
         rows = self._word_rows(forms)
         edges = [0, *accumulate(map(len, trees))]
-        labels, sure = self._predict(rows, edges, self._barred_tags(trees), context, parse)
+        chosen = self._registers(rows, edges) if convention is None else [convention] * len(trees)
+        conventions, barred = np.repeat(chosen, np.diff(edges)), self._barred_tags(trees)
+        labels, sure = self._predict(rows, edges, conventions, barred, context, parse)
         lemmas, feats = self._analyze(forms, rows, labels.tags)
         upos, ezafe = self._upos[labels.tags].tolist(), self._ezafe[labels.tags].tolist()
         for tree, (start, end) in zip(trees, pairwise(edges), strict=True):
@@ -88,10 +100,16 @@ class BuiltinParser:
                 tree.heads, tree.relations = heads[start:end], relations[start:end]
                 tree.chunks, tree.confidence = chunks[start:end], percents[start:end]
 
+    def _registers(self, rows: Indices, edges: list[int]) -> Indices:
+        """Each sentence's convention, by the votes of its words."""
+        votes = np.add.reduceat(self._word_votes[rows], edges[:-1])
+        return np.where(votes + self._weights.get("register.bias", 0) > 0, INFORMAL, FORMAL).ravel()
+
     def _predict(
         self,
         rows: Indices,
         edges: list[int],
+        conventions: Indices,
         barred: Mask | None,
         context: Floats | None,
         parse: bool,
@@ -105,6 +123,7 @@ class BuiltinParser:
             own = np.arange(layout.lengths.sum())
             words = own + np.repeat(starts[batch] - layout.starts, layout.lengths)
             trip, vectors = Pass(self._weights, layout), self._vectors[rows[words]]
+            vectors += self._weights["conventions"][conventions[words]]
             if context is not None:
                 vectors += trip.read_context([context[words]])
             found = trip.predict(vectors, None if barred is None else barred[words], parse)
@@ -128,11 +147,10 @@ class BuiltinParser:
             bags = Bags.of(list(map(self._bag, new)))
             start, end = len(self._rows), len(self._rows) + len(new)
             if end > len(self._vectors):
-                grown = np.empty((2 * end, len(self._convention)), np.float32)
-                grown[:start] = self._vectors[:start]
-                self._vectors = grown
+                self._vectors = _grown(self._vectors[:start], 2 * end)
+                self._word_votes = _grown(self._word_votes[:start], 2 * end)
             self._vectors[start:end] = sum_bags(self.model.weights["features"], bags)
-            self._vectors[start:end] += self._convention
+            self._word_votes[start:end] = sum_bags(self._votes, bags)
             self._rows.update(zip(new, range(start, end), strict=True))
         return np.fromiter(map(self._rows.__getitem__, forms), np.int64, len(forms))
 
@@ -173,6 +191,12 @@ class BuiltinParser:
 def load_builtin(path: PathLike | None = None) -> BuiltinParser:
     """A model from `train_syntax`, or else the shipped one."""
     return BuiltinParser(Model.load(path or SHIPPED_MODEL))
+
+
+def _grown(array: Floats, rows: int) -> Floats:
+    grown = np.empty((rows, array.shape[1]), np.float32)
+    grown[: len(array)] = array
+    return grown
 
 
 def _legal_chunk_transitions(model: Model) -> Floats:

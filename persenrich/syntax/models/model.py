@@ -16,6 +16,7 @@ from persenrich.syntax.models.network import Weights
 
 SHIPPED_MODEL = Path(__file__).parents[1] / "data" / "builtin.npz"
 EZAFE_SUFFIX = ",e"
+FORMAL, INFORMAL = 0, 1  # the conventions that a model parses in
 
 _FORMAT = "persenrich-syntax-1"
 _NAMES = ("features", "tags", "chunks", "relations", "analyses", "words")

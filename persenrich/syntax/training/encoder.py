@@ -1,6 +1,5 @@
 """Word vectors in context from a pretrained encoder, for a teacher that labels raw text."""
 
-import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,15 +11,15 @@ from persenrich.syntax.models.batches import batches_by_length
 from persenrich.syntax.models.lstm import Floats
 
 # An encoder's middle layers know the most about syntax, so the upper ones are never run.
-_LAYERS, _LAYERS_AVERAGED = 7, 4
-_BATCH_PIECES = 600
+_LAYERS, _LAYERS_AVERAGED = 8, 4
+_BATCH_PIECES = 1000
 _SAMPLE_WORDS = 20_000
 
 
 class Encoder:
-    """A frozen BERT-like model, in eight bits."""
+    """A frozen BERT-like model. Eight bits would be quicker, but blur XLM-RoBERTa's vectors."""
 
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, bfloat16: bool = False) -> None:
         require_extra("speech", "torch", "transformers")
         import torch
         from transformers import AutoModel, AutoTokenizer
@@ -34,10 +33,7 @@ class Encoder:
                 f"encoder={name}: cannot load it; name a BERT-like model or its folder, "
                 "such as FacebookAI/xlm-roberta-base"
             ) from None
-        quantization: Any = torch.ao.quantization
-        with warnings.catch_warnings(action="ignore"):
-            layers = {torch.nn.Linear: quantization.per_channel_dynamic_qconfig}
-            quantization.quantize_dynamic(self._model, layers, inplace=True)
+        self._model.to(torch.bfloat16 if bfloat16 else torch.float32)
         self._standard: tuple[Floats, Floats] | None = None
 
     def vectors(self, sentences: Sequence[list[str]]) -> list[Floats]:
@@ -70,7 +66,7 @@ class Encoder:
         pieces = self._pieces(sentences, padding=True, return_tensors="pt")
         with torch.inference_mode():
             layers = self._model(**pieces, output_hidden_states=True).hidden_states
-            states = torch.stack(layers[-_LAYERS_AVERAGED:]).mean(0).numpy()
+            states = torch.stack(layers[-_LAYERS_AVERAGED:]).float().mean(0).numpy()
         encoded = []
         for row, words in enumerate(sentences):
             owners = np.array([-1 if word is None else word for word in pieces.word_ids(row)])

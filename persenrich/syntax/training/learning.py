@@ -24,7 +24,6 @@ _log = logging.getLogger(__name__)
 # How often a sentence is shown as written in raw text, and without its closing mark.
 _SURFACE_SHARE, _UNCLOSED_SHARE = 0.5, 0.25
 _LONE_VERB_SHARE = 0.02
-_FEWEST_SIGHTINGS = 2
 _MOMENTUM, _MEMORY, _TINY = np.float32(0.9), np.float32(0.98), np.float32(1e-12)
 _WARM_UP = 0.03
 
@@ -32,7 +31,7 @@ _WARM_UP = 0.03
 class Example(NamedTuple):
     """A sentence with tags and Ezafe, and perhaps a tree.
 
-    The network is told each sentence's `convention`, and parses in convention 0 afterwards.
+    The network is told each sentence's `convention`, so that treebanks that disagree do not blur.
     """
 
     tree: Tree
@@ -139,7 +138,7 @@ class _Learner:
         sightings: Counter[str] = Counter()
         for form, count in Counter(f for example in examples for f in example.tree.forms).items():
             sightings.update(dict.fromkeys(features[form], count))
-        names = sorted(name for name, count in sightings.items() if count >= _FEWEST_SIGHTINGS)
+        names = sorted(name for name, count in sightings.items() if count >= settings.min_count)
         tags = sorted({tag for tree in trees for tag in joint_tags(tree, settings.ezafe)})
         chunks = sorted({"B-VP"}.union(*(tree.chunks for tree in trees)))
         relations = sorted({"dep"}.union(*(tree.relations for tree in trees)) - {"root"})
@@ -160,7 +159,7 @@ class _Learner:
             for form, found in features.items()
         }
         counts = Counter(form for tree in trees[::2] for form in tree.forms)
-        words = sorted(form for form, count in counts.items() if count >= _FEWEST_SIGHTINGS)
+        words = sorted(form for form, count in counts.items() if count >= settings.min_count)
         bags = Bags.of([self._bags[word] for word in words])
         self.model = Model(weights, names, tags, chunks, relations, {}, words, bags)
         self._tags, self._chunks = _numbered(tags), _numbered(chunks)

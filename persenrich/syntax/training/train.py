@@ -2,7 +2,8 @@
 
 import logging
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby
+from typing import TYPE_CHECKING
 
 from asr.errors import InputError
 from asr.io.files import PathLike, about_to_write, format_suffix, read_lines
@@ -16,6 +17,9 @@ from persenrich.syntax.treebank.ezafe import MarkedText, sentence_key
 from persenrich.syntax.treebank.given import complete_tree, read_parsed, with_marked_ezafe
 from persenrich.text import read_corpus, tokenize
 from persenrich.text.tokens import MAX_SENTENCE_TOKENS
+
+if TYPE_CHECKING:
+    from persenrich.syntax.training.teaching import Lessons
 
 _log = logging.getLogger(__name__)
 _HELD_OUT_EVERY, _MOST_HELD_OUT = 10, 500
@@ -34,12 +38,14 @@ def train_syntax(settings: TrainSettings, out: PathLike) -> dict[str, dict[str, 
     settings.teacher.check()
     if not settings.treebanks:
         raise InputError("no treebank to learn from; give treebanks=FILE.conllu")
-    if settings.encoder and not settings.text:
+    if settings.informal_text and not settings.informal_treebanks:
+        raise InputError("informal_text= needs informal_treebanks=FILE; or give it as text=")
+    if settings.encoder and not (settings.text or settings.informal_text):
         raise InputError("encoder= is for a teacher that labels raw text; give text=FILE too")
     with about_to_write(out):
-        main, others, dev, text = _read_data(settings)
+        lessons, dev = _read_data(settings)
     with atomic_path(out) as scratch:  # Opened first, so that a bad path costs no training.
-        train_model(main, others, text, settings).save(scratch)
+        train_model(lessons, settings).save(scratch)
         parser = load_builtin(scratch)
     return {
         name: measure_accuracy(trees, parser.parse([tree.forms for tree in trees]))
@@ -47,29 +53,41 @@ def train_syntax(settings: TrainSettings, out: PathLike) -> dict[str, dict[str, 
     }
 
 
-def _read_data(
-    settings: TrainSettings,
-) -> tuple[list[list[Tree]], list[list[Tree]], dict[str, list[Tree]], list[list[str]]]:
-    """The main treebanks, the others, the dev sets and the raw text, with dev kept apart."""
-    sources = (settings.treebanks, settings.other_treebanks, settings.dev)
-    main_files, other_files, dev_files = map(text_files, sources)
+def _read_data(settings: TrainSettings) -> tuple["Lessons", dict[str, list[Tree]]]:
+    """What to learn from, and the dev sets, whose sentences are kept out of it."""
+    from persenrich.syntax.training.teaching import Lessons
+
+    sources = settings.treebanks, settings.informal_treebanks, settings.other_treebanks
+    *files, dev_files = map(text_files, (*sources, settings.dev))
     marked = MarkedText(read_lines(settings.marked, settings.encoding)) if settings.marked else None
-    main, others, dev_sets = (
+    main, informal, others, dev_sets = (
         [read_treebank(path, marked, settings.encoding) for path in paths]
-        for paths in (main_files, other_files, dev_files)
+        for paths in (*files, dev_files)
     )
-    if not all(trees[0].heads for trees in main):
-        raise InputError("treebanks= needs trees; give a file of tags as other_treebanks=")
-    dev = dict(zip(map(str, dev_files), dev_sets, strict=True)) or _hold_out(main)
+    if not all(trees[0].heads for trees in main + informal):
+        raise InputError("only other_treebanks= takes a file of tags without trees; give it there")
+    dev = dict(zip(map(str, dev_files), dev_sets, strict=True)) or _hold_out(main + informal)
     reserved = {sentence_key(tree.forms) for trees in dev.values() for tree in trees}
-    main, others = ([_usable(trees, reserved) for trees in group] for group in (main, others))
-    if not any(main):
-        raise InputError("every sentence of treebanks= is in dev= too; give another dev file")
-    sentences = (
-        s for text in read_corpus(settings.text, settings.encoding) for s in tokenize(text)
+
+    def trees(key: str, treebanks: list[list[Tree]]) -> list[Tree]:
+        usable = _usable(list(chain.from_iterable(treebanks)), reserved)
+        if treebanks and not usable:
+            raise InputError(f"every sentence of {key}= is in dev= too; give another dev file")
+        return usable
+
+    def text(paths: tuple[str, ...]) -> list[list[str]]:
+        lines = read_corpus(paths, settings.encoding)
+        sentences = [Tree(tokens) for line in lines for tokens in tokenize(line)]
+        return [tree.forms for tree in _usable(sentences, reserved)]
+
+    lessons = Lessons(
+        trees("treebanks", main),
+        trees("informal_treebanks", informal),
+        [_usable(treebank, reserved) for treebank in others],
+        text(settings.text),
+        text(settings.informal_text),
     )
-    text = [tree.forms for tree in _usable(list(map(Tree, sentences)), reserved)]
-    return main, others, dev, text
+    return lessons, dev
 
 
 def read_treebank(

@@ -97,6 +97,25 @@ def test_a_teacher_passes_on_words_that_only_the_text_has(
     assert "context" not in model.weights
 
 
+@pytest.mark.parametrize("with_text", [False, True])
+def test_a_sentence_is_parsed_as_the_treebank_that_it_looks_like(
+    settings, tree, toy_trees, tmp_path, with_text
+):
+    """The informal treebank hangs its closing mark on the subject."""
+    pattern = "{}/PROPN/4/nsubj {}/NOUN/4/obj رو/ADP/2/case برد/VERB/0/root ./PUNCT/1/punct"
+    trees = [tree(pattern.format(*formal.forms[:2])) for formal in toy_trees]
+    informal = write(tmp_path / "blogs.conllu", "".join(map(format_conllu, trees)))
+    settings = replace(settings, informal_treebanks=(informal,))
+    if with_text:
+        text = write(tmp_path / "chat.txt", "علی دفتر رو برد.\nرضا دفتر رو برد.\n")
+        settings = replace(settings, informal_text=(text,), treebank_repeats=1)
+    train_syntax(settings, tmp_path / "m.npz")
+    parser = load_parser(ParserSettings(path=str(tmp_path / "m.npz")))
+    found = parser.parse([["مریم", "سیب", mark, "برد", "."] for mark in ("را", "رو", "را")])
+    assert [t.heads[-1] for t in found] == [4, 1, 4]
+    assert ("word=دفتر" in parser.model.features) == with_text
+
+
 def test_dev_sentences_are_never_learned(settings, tmp_path):
     with pytest.raises(InputError, match="in dev= too"):
         train_syntax(replace(settings, dev=settings.treebanks), tmp_path / "m.npz")
@@ -110,6 +129,8 @@ def test_bad_settings_are_refused_before_training(settings, tmp_path):
         "epochs=0": replace(settings, network=NetworkSettings(epochs=0)),
         "marked=FILE": replace(settings, other_treebanks=(tags,)),
         "tag like NOUN": replace(settings, treebanks=(write(tmp_path / "x.tsv", "NOUN\tنان"),)),
+        "informal_treebanks=FILE": replace(settings, informal_text=(tags,)),
+        "min_count=0": replace(settings, network=NetworkSettings(min_count=0)),
         "text=FILE": replace(settings, encoder="any"),
     }
     for cause, case in cases.items():
