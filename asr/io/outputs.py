@@ -8,7 +8,7 @@ import secrets
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
 from typing import IO
@@ -64,7 +64,7 @@ def atomic_folder(target: Path, scratch: Path | None = None) -> Iterator[Path]:
 def check_new_folder(folder: PathLike) -> Path:
     """Refuse a place that holds anything."""
     target = Path(folder).resolve()
-    if target.exists() and (not target.is_dir() or any(target.iterdir())):
+    if target.exists() and (not target.is_dir() or not all(map(_is_scratch, target.iterdir()))):
         raise InputError(f"{folder}: already exists; choose a new or empty folder")
     return target
 
@@ -73,10 +73,22 @@ def check_new_folder(folder: PathLike) -> Path:
 def new_folder(folder: PathLike) -> Iterator[Path]:
     """`atomic_folder` for a place that the user names, which must be new or empty."""
     try:
-        with atomic_folder(check_new_folder(folder)) as scratch:
+        target = check_new_folder(folder)
+        with (_filled_folder if target.exists() else atomic_folder)(target) as scratch:
             yield scratch
     except OSError as error:
         raise cannot_write(folder, error) from None
+
+
+@contextmanager
+def _filled_folder(target: Path) -> Iterator[Path]:
+    """An empty folder is not replaced: it may be private, a mounted volume, or a shell's own."""
+    with scratch_folder(_scratch_beside(target / "new")) as scratch, ExitStack() as undo:
+        yield scratch
+        check_new_folder(target)  # Another program may have written there meanwhile.
+        for entry in list(scratch.iterdir()):
+            undo.callback(entry.replace(target / entry.name).replace, entry)
+        undo.pop_all()
 
 
 @contextmanager
@@ -127,6 +139,10 @@ def locked(path: Path) -> Iterator[None]:
 
 def _scratch_beside(target: Path) -> Path:
     return target.with_name(f".{target.name[:80]}.{secrets.token_hex(4)}.partial")
+
+
+def _is_scratch(path: Path) -> bool:
+    return path.match(".*.partial")
 
 
 def cannot_write(path: PathLike, error: OSError) -> InputError:
