@@ -4,6 +4,7 @@ data/silero_vad.onnx is `silero_vad_16k_sequence.onnx` of the package silero-vad
 That package is not used, since it requires torch.
 """
 
+from collections import deque
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -23,6 +24,9 @@ _FRAME: Seconds = _HOP / SAMPLE_RATE
 
 # Speech is a run of likely frames, of which a few are sure. Music has short runs that are not.
 _LIKELY, _SURE, _FEWEST_SURE = 0.5, 0.8, 3
+# The model is often unsure of a lone word, such as a caller's yes. Unlike a passage of music, that
+# is far louder than what came before it, which makes a likely frame sure.
+_STANDS_OUT, _BACKGROUND_FRAMES = 10.0, 47
 # It misses some words in a very quiet recording, which is therefore made louder.
 _LEAST_PEAK, _MOST_GAIN = 0.1, 30.0
 # The model is late on a soft start, and early on a soft end.
@@ -43,7 +47,8 @@ def speech_spans(audio: Samples | Iterable[Samples], gap: Seconds = _SHORTEST_GA
     detector = Detector(gap)
     for block in [audio] if isinstance(audio, np.ndarray) else audio:
         detector.hear(block)
-    length = detector.seconds
+    if 0 < (length := detector.seconds) < gap:
+        return [Span(0.0, length)]
     return [
         Span(
             0.0 if start < gap else start - MARGIN,
@@ -63,6 +68,7 @@ class Detector:
         self._state = [np.zeros(_STATE, np.float32)] * 2
         self._frame, self._peak = 0, _LEAST_PEAK / _MOST_GAIN
         self._run, self._sure = 0, 0  # How many of the last frames are likely, and of those, sure.
+        self._levels: deque[float] = deque(maxlen=_BACKGROUND_FRAMES)
 
     @property
     def seconds(self) -> Seconds:
@@ -73,7 +79,8 @@ class Detector:
         self._held = np.concatenate([self._held, samples], dtype=np.float32)
         while count := min((len(self._held) - _CONTEXT) // _HOP, _FRAMES_AT_ONCE):
             places = _HOP * np.arange(count)[:, None] + np.arange(_CONTEXT + _HOP)
-            self._follow(self._chances(self._held[places]))
+            frames = self._held[places]
+            self._follow(self._chances(frames).tolist(), frames.std(axis=1).tolist())
             self._held = self._held[count * _HOP :]
 
     def _chances(self, frames: Samples) -> NDArray[np.float32]:
@@ -84,16 +91,22 @@ class Detector:
         chances, *self._state = self._session.run(["speech_probs", "hn", "cn"], inputs)
         return np.ravel(chances)
 
-    def _follow(self, chances: NDArray[np.float32]) -> None:
-        for frame, chance in enumerate(chances.tolist(), self._frame):
+    def _follow(self, chances: list[float], levels: list[float]) -> None:
+        for frame, (chance, level) in enumerate(zip(chances, levels, strict=True), self._frame):
             self._run = self._run + 1 if chance >= _LIKELY else 0
-            self._sure = self._sure + (chance >= _SURE) if self._run else 0
+            self._sure = self._sure + (chance >= _SURE or self._is_loud(level)) if self._run else 0
+            self._levels.append(level)
             if self._sure >= _FEWEST_SURE:
                 start = (frame + 1 - self._run) * _FRAME
                 if self.spans and start - self.spans[-1].end < self._gap:
                     start = self.spans.pop().start
                 self.spans.append(Span(start, (frame + 1) * _FRAME))
         self._frame += len(chances)
+
+    def _is_loud(self, level: float) -> bool:
+        """The loudest quarter of the last frames is passed over, as the word begins in it."""
+        before = sorted(self._levels)
+        return bool(before) and level > _STANDS_OUT * before[3 * len(before) // 4]
 
 
 @cache

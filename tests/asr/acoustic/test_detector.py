@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import persenrich
-from asr.acoustic.detector import speech_spans
+from asr.acoustic.detector import Detector, speech_spans
 from asr.data import read_audio
 
 RATE = 16000
@@ -44,7 +44,16 @@ def test_short_pauses_and_edges_are_kept(speech):
     pause = np.zeros(RATE // 2, np.float32)
     audio = np.concatenate([pause, speech, pause, speech, pause])
     assert speech_spans(audio) == [(0, len(audio) / RATE)]
-    assert speech_spans(audio[:0]) == speech_spans(audio[:100]) == []
+    assert speech_spans(audio[:0]) == []
+    assert speech_spans(pause) == [(0, 0.5)]
+
+
+@pytest.mark.parametrize(("chance", "before", "found"), [(0.6, 0.01, 1), (0.6, 1, 0), (0.4, 0, 0)])
+def test_a_likely_word_counts_if_it_stands_out(monkeypatch, chance, before, found):
+    chances = np.repeat([0, chance, 0], [60, 10, 30])
+    monkeypatch.setattr(Detector, "_chances", lambda *_: chances)
+    gains = np.repeat([before, 1, before], [60 * 512, 10 * 512, 30 * 512])
+    assert len(speech_spans(gains * SOUNDS["noise"][: len(gains)])) == found
 
 
 @settings(max_examples=10)
