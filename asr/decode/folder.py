@@ -4,7 +4,7 @@ import re
 import shutil
 import zlib
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, fields, replace
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +23,7 @@ from asr.runtime.digests import digest_of
 _FORMAT_VERSION = 1
 _MANIFEST, _PREPARED = "decoder.json", "spelling.npz"
 _OWN_MODEL, _KENLM_MODEL = "model.npz", "model.bin"
+_SPELLED = ("labels", "hotwords")  # What is prepared was made from these.
 
 
 def save_decoder(
@@ -59,15 +60,15 @@ def save_decoder(
             if word_list_path(lm).is_file():
                 shutil.copyfile(word_list_path(lm), word_list_path(scratch / _KENLM_MODEL))
         decoder.save_prepared(scratch / _PREPARED)
-        manifest = {
+        manifest: dict[str, Any] = {
             "format": _FORMAT_VERSION,
             "labels": list(labels),
             "settings": asdict(settings),
-            "hotwords": phrases,
+            "hotwords": list(phrases),
             "joins": list(joins),
-            "checksums": {file.name: _checksum(file) for file in sorted(scratch.iterdir())}
-            | {"labels": digest_of(list(labels))},
+            "checksums": {file.name: _checksum(file) for file in sorted(scratch.iterdir())},
         }
+        manifest["checksums"] |= {key: digest_of(manifest[key]) for key in _SPELLED}
         write_json(scratch / _MANIFEST, manifest)
 
 
@@ -77,6 +78,11 @@ def load_decoder(folder: PathLike, **changes: Any) -> Decoder:
     if not (root / _MANIFEST).is_file():
         raise InputError(
             f"{folder}: has no {_MANIFEST}; give a folder from export target=persenrich"
+        )
+    if fixed := changes.keys() - {each.name for each in fields(DecoderSettings)}:
+        raise InputError(
+            f"{folder}: {min(fixed)}= cannot be set as it loads; give only fields of "
+            "DecoderSettings, and export again to change the model or the hotwords"
         )
     sources, settings = _read_manifest(root)
     if changes.get("exact", settings.exact) != settings.exact:
@@ -92,11 +98,12 @@ def _read_manifest(root: Path) -> tuple[Sources, DecoderSettings]:
         checksums = dict(stored["checksums"])
         model = _KENLM_MODEL if _KENLM_MODEL in checksums else _OWN_MODEL
         # The search does not check its indices, so all must be what was made together.
-        for name in (model, _PREPARED):
+        for name in [model, _PREPARED, *checksums.keys() & {word_list_path(model).name}]:
             if _checksum(root / name) != checksums[name]:
                 raise InputError(f"{root / name}: has changed since the export; copy it again")
-        if digest_of(stored["labels"]) != checksums["labels"]:
-            raise InputError(f"{path}: the list of labels has changed; export the folder again")
+        for key in checksums.keys() & _SPELLED:
+            if digest_of(stored[key]) != checksums[key]:
+                raise InputError(f"{path}: the list of {key} has changed; export the folder again")
         joins = tuple(Join(*each) for each in stored["joins"])
         for join in joins:
             re.compile(join.left), re.compile(join.right)

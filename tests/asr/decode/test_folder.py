@@ -99,6 +99,8 @@ def test_settings_change_but_not_the_scoring(folder):
     assert len(pickle.dumps(load_decoder(folder))) < 2000  # Workers get paths, and not the model.
     with pytest.raises(InputError, match="export it again"):
         load_decoder(folder, exact=True)
+    with pytest.raises(InputError, match="hotwords= cannot be set"):
+        load_decoder(folder, hotwords=["tom"])
 
 
 def test_a_kenlm_binary_is_copied(lm, labels, speak, tmp_path):
@@ -111,6 +113,10 @@ def test_a_kenlm_binary_is_copied(lm, labels, speak, tmp_path):
     expected = build_decoder(labels, binary, **SPELLING).decode(heard)
     binary.unlink()
     assert load_decoder(tmp_path / "out").decode(heard) == expected
+    words = tmp_path / "out/model.bin.words"
+    words.write_bytes(b"".join(words.read_bytes().splitlines(keepends=True)[::-1]))
+    with pytest.raises(InputError, match="words: has changed"):
+        load_decoder(tmp_path / "out")
 
 
 @pytest.mark.parametrize(
@@ -120,6 +126,7 @@ def test_a_kenlm_binary_is_copied(lm, labels, speak, tmp_path):
         ({"settings": {"width": 3}}, "damaged"),
         ({"joins": [["(", "a", ""]]}, "damaged"),
         ({"labels": ["", " ", "a"]}, "has changed"),
+        ({"hotwords": ["tom"]}, "hotwords has changed"),
         ({"checksums": None}, "damaged"),
     ],
 )
