@@ -4,8 +4,10 @@ import io
 import logging
 import math
 import queue
+import re
 import threading
 import time
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -25,7 +27,8 @@ ENCODINGS = ("s16le", "s16be", "s24le", "s32le", "f32le", "mulaw", "alaw")
 _READ_BYTES, _BYTES_AHEAD = 2**14, 2**26
 _LAST_BYTES = 2**18  # Of those that had come when it was stopped, so many are still heard.
 _POLL_SECONDS = 0.1
-_HEADERS = (b"RIFF", b"RF64", b"fLaC", b"OggS")
+# WAV, FLAC, Ogg, WebM, MP4 and a tagged MP3. A bare MP3 frame may as well be a raw sample.
+_HEADER = re.compile(rb"RIFF|RF64|fLaC|OggS|\x1aE\xdf\xa3|....ftyp|ID3[\2-\4]\0", re.DOTALL)
 # FFmpeg would wait for seconds of sound before it gave any.
 _PROMPT = {
     "probesize": "32",
@@ -79,7 +82,9 @@ class AudioPipe:
             if self._bytes.is_stopped:
                 return
             raise InputError(f"{self._name}: is empty; check the program that writes to it")
-        if raw and head.startswith(_HEADERS):
+        if not raw and head.removeprefix(BOM_UTF8).startswith(b"{"):
+            raise InputError(f"{self._name}: a pipe is for sound; save a manifest to a file")
+        if raw and _HEADER.match(head):
             raise InputError(f"{self._name}: has a header, so it is not raw; leave out its rate")
         # A recorder cannot know the length that it puts in a WAV header.
         form = {"ignore_length": "1"} if head.startswith(b"R") else {}

@@ -59,7 +59,7 @@ def _for_pyctcdecode(out: PathLike, keys: Keys) -> None:
         search.settings,
         respell=search.respell,
         hotwords=search.hotwords,
-        half_space=recognizer.half_space if _knows_habit(keys) else None,
+        half_space=recognizer.half_space if knows_habit(keys) else None,
     )
     _log.info("alpha is %.2f, and beta %.2f", *search.settings.weights[:2])
 
@@ -68,7 +68,7 @@ def _for_persenrich(out: PathLike, keys: Keys) -> None:
     model, recognizer = pipeline.prepare(keys, speech={})
     assert model and recognizer
     model, search, _ = recognizer.fitted(model)
-    if not _knows_habit(keys) and ZWNJ in "".join(search.labels):
+    if not knows_habit(keys) and ZWNJ in "".join(search.labels):
         _log.warning("half_space=keep is assumed from the alphabet; speech_dev= would check that")
     save_decoder(
         out,
@@ -81,7 +81,7 @@ def _for_persenrich(out: PathLike, keys: Keys) -> None:
     )
 
 
-def _knows_habit(keys: Keys) -> bool:
+def knows_habit(keys: Keys) -> bool:
     """Whether anything shows what the acoustic model writes for a half-space."""
     return bool(keys.speech_dev or keys.adapt) or keys.half_space != "auto"
 

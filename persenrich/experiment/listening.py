@@ -15,6 +15,7 @@ from asr.decode.joining import JOINED_WITHIN
 from asr.errors import InputError, check_ranges
 from asr.io.files import format_suffix
 from persenrich.experiment.corpus import Paths, as_sources
+from persenrich.experiment.export import knows_habit
 from persenrich.experiment.keys import Keys
 from persenrich.experiment.options import acoustic_model
 from persenrich.experiment.pipeline import prepare
@@ -70,8 +71,7 @@ class Listener:
         assert recognizer
         search = recognizer.fitted(model)[1] if model else recognizer.tuned(None)[0]
         # With no clips to show the model's habit, any word may have been heard in parts.
-        is_unjudged = keys.half_space == "auto" and not (recognizer.dev or recognizer.adapt)
-        joins = joins_for("space" if is_unjudged else recognizer.half_space)
+        joins = joins_for(recognizer.half_space if knows_habit(keys) else "space")
         self.acoustic, self._decoder = acoustic, search.decoder(joins)
         _ = acoustic.network  # Loaded now, so that the first words do not wait for it.
 

@@ -60,7 +60,7 @@ def write_transcriptions(
 ) -> None:
     """Subtitles for `.srt` and `.vtt`, bare lines for `.txt`, and otherwise JSONL."""
     if (suffix := format_suffix(out)) in SUBTITLE_SUFFIXES:
-        write_subtitles(_cues(list(heard)), out)
+        write_subtitles(_cues(heard), out)
         return
     lines = (each.text for each in heard) if suffix == ".txt" else _rows(heard, word_times, nbest)
     with write_text(out) as stream:
@@ -68,15 +68,17 @@ def write_transcriptions(
             print(line, file=stream, flush=out == STANDARD_STREAM)
 
 
-def _cues(heard: list[Transcription]) -> list[Cue]:
+def _cues(coming: Iterable[Transcription]) -> Iterator[Cue]:
+    """Lazy, so that a file that cannot be written is refused before a pipe is used up."""
     from persenrich.experiment.phrases import phrase_bonds
 
+    heard = list(coming)
     words = sorted((word for each in heard for word in each.words), key=lambda word: word.start)
     if not words:
-        return []
+        return
     last = max((each for each in heard if each.words), key=lambda each: each.words[-1].end)
     end = last.clip.offset + audio_seconds(last.clip) if last.end is None else last.end
-    return break_cues(words, phrase_bonds(words), end)
+    yield from break_cues(words, phrase_bonds(words), end)
 
 
 def _rows(heard: Iterable[Transcription], word_times: bool, nbest: bool) -> Iterator[str]:

@@ -85,11 +85,13 @@ def test_sound_comes_while_the_pipe_is_open_and_stopping_ends_it(pipe, raw):
         (b"", None, "is empty"),
         (encoded()[:20], None, "not a stream of WAV"),
         (encoded(format="RAW", subtype="PCM_16"), None, "pipe.rate=16000"),
-        (b'{"audio_filepath": "a.wav"}\n', None, "not a stream of WAV"),
+        (b'{"audio_filepath": "a.wav"}\n', None, "save a manifest to a file"),
+        (b"ID3\4\0" + bytes(99), RawAudio(16000), "has a header"),
+        (b"\0\0\0\x1cftypisom", RawAudio(16000), "has a header"),
         (encoded(), RawAudio(16000), "has a header"),
         (np.full(999, np.nan, "<f4").tobytes(), RawAudio(16000, "f32le"), "not numbers"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_what_is_no_audio_is_refused(pipe, data, raw, message):
     with pytest.raises(InputError, match=f"sound: .*{message}"):

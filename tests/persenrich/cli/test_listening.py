@@ -13,10 +13,12 @@ import pytest
 import soundfile
 
 import persenrich
+from asr import InputError
 from asr.data import read_audio
 from persenrich.experiment.keys import Keys
 from persenrich.experiment.options import Compact
 from persenrich.experiment.pipeline import prepare
+from persenrich.experiment.transcripts import write_transcriptions
 from persenrich.text import ZWNJ
 from tests.level_model import LevelModel, spoken
 
@@ -101,6 +103,13 @@ def test_a_model_is_not_adapted_to_words_in_noise(cli):
 
     assert not letters()
     assert letters(detect_speech=False)
+
+
+@pytest.mark.parametrize("suffix", ["srt", "jsonl"])
+def test_an_output_that_cannot_be_written_is_refused_before_a_pipe_is_heard(cli, suffix):
+    never_heard = map(pytest.fail, ["the pipe was read"])
+    with pytest.raises(InputError, match="cannot write"):
+        write_transcriptions(never_heard, f"formal.txt/call.{suffix}")
 
 
 def test_words_before_a_fault_are_kept(cli, stdin):
