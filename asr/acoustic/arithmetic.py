@@ -7,6 +7,7 @@ import sys
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from asr.acoustic.settings import AcousticSettings
 from asr.errors import InputError
@@ -25,25 +26,32 @@ _MEASURED_IN_INT8 = {
 class Arithmetic:
     device: str
     int8: bool  # If its kernel passes its check.
+    half: bool = False  # Products in 16-bit floats: bfloat16 on a CPU, and float16 on a GPU.
 
     @property
     def key(self) -> list[str]:
         """Differs wherever the same weights would give other numbers."""
         if not self.int8:
-            return [self.device.partition(":")[0], "float32"]
-        from llvmlite.binding import get_host_cpu_features  # type: ignore[import-untyped]
-
+            return [self.device.partition(":")[0], "half" if self.half else "float32"]
         # These two decide which kernel runs, and so whether it passes its check.
-        return ["cpu", "int8", version("torch"), get_host_cpu_features().flatten()]
+        return ["cpu", "int8", version("torch"), _cpu_features().flatten()]
 
 
-def choose_arithmetic(settings: AcousticSettings, weights: tuple[str, ...]) -> Arithmetic:
-    """A device that is named is not tried yet, so its cached emissions can be read anywhere."""
+def choose_arithmetic(
+    settings: AcousticSettings, weights: tuple[str, ...], halves: bool = False
+) -> Arithmetic:
+    """A device that is named is not tried yet, so its cached emissions can be read anywhere.
+
+    `halves` says that the model was trained in 16-bit floats, and so loses nothing in them.
+    """
     device = settings.device
     if device == "auto":
         device = _best_device()
-    possible = device.partition(":")[0] == "cpu" and is_x86()
+    on_cpu = device.partition(":")[0] == "cpu"
+    possible = on_cpu and is_x86()
     if settings.precision == "auto":
+        if halves and (not on_cpu or _cpu_features().get("avx512bf16")):
+            return Arithmetic(device, int8=False, half=True)
         return Arithmetic(device, possible and weights in _MEASURED_IN_INT8)
     if settings.precision == "int8" and not possible:
         raise InputError(
@@ -55,6 +63,12 @@ def choose_arithmetic(settings: AcousticSettings, weights: tuple[str, ...]) -> A
 
 def is_x86() -> bool:
     return platform.machine().lower() in ("x86_64", "amd64")
+
+
+def _cpu_features() -> Any:
+    from llvmlite.binding import get_host_cpu_features  # type: ignore[import-untyped]
+
+    return get_host_cpu_features()
 
 
 def _best_device() -> str:

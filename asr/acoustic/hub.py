@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 from asr.acoustic.settings import TrainingSettings
 from asr.errors import InputError, require_extra
@@ -16,6 +17,8 @@ _log = logging.getLogger(__name__)
 
 HUB_NAME = re.compile(r"(\w[\w.-]*/\w[\w.-]*)(?:@(.+))?")
 _SNAPSHOT = re.compile(r".*/models--[^/]+/snapshots/[0-9a-f]{40}")
+# The second pattern is for vocab.json or tokenizer.json.
+PROCESSOR_FILES = ("*processor_config.json", "[vt]o*[br].json")
 _SMALL = ("*.json", "*.model")
 # In the order in which they are preferred. Each may be shards, listed in NAME.index.json.
 _SAFETENSORS = "model.safetensors"
@@ -56,6 +59,24 @@ def fetch_encoder(name: str = TrainingSettings.encoder) -> Path:
     """The folder of a compact model's encoder, given as one or as a hub `name@revision`."""
     remedy = "a compact model needs it once, so check the connection and free disk space"
     return find_model(name, None, [], remedy, [_SAFETENSORS])
+
+
+def read_settings(folder: Path, name: str) -> dict[str, Any]:
+    """One of a model's JSON files, which is empty if it is absent."""
+    content = read_json(folder / name) if (folder / name).exists() else {}
+    if not isinstance(content, dict):
+        raise InputError(f"{folder / name}: not a JSON object; save the model again")
+    return content
+
+
+def fast_vocabulary(folder: Path) -> dict[str, int]:
+    """Each token's id in tokenizer.json."""
+    tokenizer = read_settings(folder, "tokenizer.json")
+    pieces = tokenizer.get("model", {}).get("vocab", {})
+    if isinstance(pieces, list):
+        pieces = {piece: index for index, (piece, _) in enumerate(pieces)}
+    added = {token["content"]: token["id"] for token in tokenizer.get("added_tokens", [])}
+    return {**pieces, **added}
 
 
 def has_safetensors(folder: Path) -> bool:

@@ -5,15 +5,18 @@ from pathlib import Path
 from typing import Any
 
 from asr.acoustic.columns import find_blank
-from asr.acoustic.hub import find_model, model_revision
+from asr.acoustic.hub import (
+    PROCESSOR_FILES,
+    fast_vocabulary,
+    find_model,
+    model_revision,
+    read_settings,
+)
 from asr.acoustic.model import Network, NeuralModel
 from asr.acoustic.settings import AcousticSettings
 from asr.data.audio import SAMPLE_RATE
 from asr.errors import InputError, require_extra
-from asr.io.files import read_json
 
-# The second pattern is for vocab.json or tokenizer.json.
-_PROCESSOR_FILES = ("*processor_config.json", "[vt]o*[br].json")
 _ADAPTER_FILE = "adapter.{}.safetensors"
 _REMEDY = "check the name and the connection, give a local folder, or use acoustic=compact"
 
@@ -22,15 +25,19 @@ class HuggingFaceModel(NeuralModel):
     def __init__(self, name: str, settings: AcousticSettings) -> None:
         require_extra("speech", "torch", "transformers")
         adapter = [_ADAPTER_FILE.format(settings.adapter)] if settings.adapter else []
-        self.folder = find_model(name, settings.revision, [*_PROCESSOR_FILES, *adapter], _REMEDY)
-        config = self._read("config.json")
+        self.folder = find_model(name, settings.revision, [*PROCESSOR_FILES, *adapter], _REMEDY)
+        config = read_settings(self.folder, "config.json")
+        if config.get("model_type") == "whisper":
+            raise InputError(f"{name}: is a Whisper; use acoustic=whisper acoustic.name={name}")
         if not any(kind.endswith("ForCTC") for kind in config.get("architectures") or ["ForCTC"]):
             raise InputError(
                 f"{name}: a {config['architectures'][0]} has no CTC head; choose a fine-tuned CTC "
                 "model, or acoustic=compact"
             )
-        audio = self._read("preprocessor_config.json")
-        audio = audio or self._read("processor_config.json").get("feature_extractor", {})
+        audio = read_settings(self.folder, "preprocessor_config.json")
+        audio = audio or read_settings(self.folder, "processor_config.json").get(
+            "feature_extractor", {}
+        )
         super().__init__(
             self._labels(name, config, settings.adapter),
             audio.get("sampling_rate", SAMPLE_RATE),
@@ -46,15 +53,11 @@ class HuggingFaceModel(NeuralModel):
             self.folder, self.labels, self.hop, self.settings, self.arithmetic
         )
 
-    def _read(self, name: str) -> dict[str, Any]:
-        content = read_json(self.folder / name) if (self.folder / name).exists() else {}
-        if not isinstance(content, dict):
-            raise InputError(f"{self.folder / name}: not a JSON object; save the model again")
-        return content
-
     def _labels(self, name: str, config: dict[str, Any], adapter: str | None) -> list[str]:
-        tokenizer = self._read("special_tokens_map.json") | self._read("tokenizer_config.json")
-        vocabulary: Any = self._read("vocab.json") or self._fast_vocabulary()
+        tokenizer = read_settings(self.folder, "special_tokens_map.json") | read_settings(
+            self.folder, "tokenizer_config.json"
+        )
+        vocabulary: Any = read_settings(self.folder, "vocab.json") or fast_vocabulary(self.folder)
         if not vocabulary:
             raise InputError(f"{name}: has no vocab.json; save the processor beside the model")
         columns = config.get("vocab_size") or len(vocabulary)
@@ -69,7 +72,9 @@ class HuggingFaceModel(NeuralModel):
             vocabulary = vocabulary[language]
         if adapter:
             columns = _adapter_columns(name, self.folder, adapter)
-        tokens = {index: token for token, index in self._read("added_tokens.json").items()}
+        tokens = {
+            index: token for token, index in read_settings(self.folder, "added_tokens.json").items()
+        }
         tokens |= {index: token for token, index in vocabulary.items()}
         labels = [tokens.get(index, "<unk>") for index in range(columns)]
         # Decoding follows the tokenizer, and some converted models' configs disagree with it.
@@ -80,14 +85,6 @@ class HuggingFaceModel(NeuralModel):
         labels[blank] = ""
         space = _token(tokenizer, "word_delimiter_token")
         return [" " if label == space != "|" else label for label in labels]
-
-    def _fast_vocabulary(self) -> dict[str, int]:
-        tokenizer = self._read("tokenizer.json")
-        pieces = tokenizer.get("model", {}).get("vocab", {})
-        if isinstance(pieces, list):
-            pieces = {piece: index for index, (piece, _) in enumerate(pieces)}
-        added = {token["content"]: token["id"] for token in tokenizer.get("added_tokens", [])}
-        return {**pieces, **added}
 
 
 def _token(tokenizer: dict[str, Any], role: str) -> str | None:

@@ -3,20 +3,16 @@
 import logging
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from pickle import UnpicklingError
-from typing import Any
 
 import numpy as np
 import torch
-import transformers
 
 from asr.acoustic.arithmetic import Arithmetic
-from asr.acoustic.hub import has_safetensors
 from asr.acoustic.int8 import int8_supported
 from asr.acoustic.pauses import is_silent
+from asr.acoustic.pretrained import load_pretrained
 from asr.acoustic.runtime import (
     choose_device,
-    first_line,
     is_out_of_memory,
     map_on_device,
     memory_of,
@@ -47,7 +43,9 @@ class HuggingFaceNetwork:
         self.folder, self.labels, self.hop = folder, labels, hop
         self.device = choose_device(arithmetic.device)
         int8 = arithmetic.int8 and int8_supported(self.device)
-        self.extractor, self.model = _load(folder, settings.adapter)
+        self.extractor, self.model = load_pretrained(
+            folder, "AutoModelForCTC", torch.float32, settings.adapter
+        )
         with memory_of(self.device):
             self.model.to(self.device)
         if int8:
@@ -119,41 +117,3 @@ class HuggingFaceNetwork:
         for kernel, stride in zip(config.conv_kernel, config.conv_stride, strict=True):
             length = (length - kernel) // stride + 1
         return length
-
-
-def _load(folder: Path, adapter: str | None) -> tuple[Any, Any]:
-    library: Any = transformers
-    log = library.utils.logging
-    verbosity, bars = log.get_verbosity(), log.is_progress_bar_enabled()
-    log.set_verbosity_error()
-    log.disable_progress_bar()
-    safe = {"local_files_only": True, "trust_remote_code": False}
-    try:
-        extractor = library.AutoFeatureExtractor.from_pretrained(folder, **safe)
-        model, report = library.AutoModelForCTC.from_pretrained(
-            folder,
-            dtype=torch.float32,
-            use_safetensors=has_safetensors(folder),
-            weights_only=True,
-            output_loading_info=True,
-            **safe,
-        )
-        if adapter:
-            model.load_adapter(adapter, local_files_only=True, use_safetensors=True)
-    except UnpicklingError:
-        raise InputError(
-            f"{folder}: its .bin weights are damaged, or hold more than tensors and so could run "
-            "code; download them again, or save the model with save_pretrained"
-        ) from None
-    except Exception as error:  # Each file format and each architecture raises its own kind.
-        raise InputError(
-            f"{folder}: cannot be loaded as a CTC model ({first_line(error)}); "
-            "download or save it again"
-        ) from None
-    finally:
-        log.set_verbosity(verbosity)
-        if bars:
-            log.enable_progress_bar()
-    if missing := sorted(name for name in report["missing_keys"] if "masked_spec" not in name):
-        raise InputError(f"{folder}: lacks weights, such as {missing[0]}; use a fine-tuned model")
-    return extractor, model.eval()

@@ -28,7 +28,7 @@ _FRAMES_AT_ONCE = 5000  # So that Ctrl-C is heard during a long recording.
 class FastDecoder(ScoringDecoder):
     def __init__(self, sources: Sources, settings: DecoderSettings) -> None:
         super().__init__(sources, settings)
-        lm = _no_model() if sources.lm is None else sources.lm
+        lm = no_model() if sources.lm is None else sources.lm
         self.model = model = lm if isinstance(lm, NgramModel) else read_model(lm)
         self._learn_model(model.words, model.table.log_prob[model.nodes(1)], model.order)
         self._tokens = _describe(self.alphabet, self._twins, self._letters)
@@ -170,7 +170,7 @@ def _make_room(work: Buffers, at: Progress, width: int) -> tuple[Buffers, Progre
 
 
 @cache
-def _no_model() -> NgramModel:
+def no_model() -> NgramModel:
     """A model to which every word is unknown, and certain."""
     size = len(SPECIAL_WORDS)
     table = NgramTable(

@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import Any, Protocol
 
@@ -16,7 +16,8 @@ from asr.decode.hearing import Doubt, lift_weak_letters
 from asr.decode.lexicon import Lexicon, build_lexicon
 from asr.decode.live import PAUSE_FRAMES, SILENCE_FRAMES, Part, Search
 from asr.decode.prepared import read_prepared, write_prepared
-from asr.decode.settings import Weights
+from asr.decode.settings import DecoderSettings, Weights
+from asr.decode.vocabulary import Vocabulary
 from asr.io.files import PathLike
 from asr.lm.table import LN_10, UNKNOWN
 
@@ -44,23 +45,14 @@ class ScoringDecoder(Decoder):
             self._learn_words(words, lambda word: float(unigrams[self._word_ids[word]]))
         self._twins = self.alphabet.gap_tokens if self.vocabulary.has_gaps else []
         self._letters = sorted(self.alphabet.letters.union(GAP if self._twins else ""))
-        self._lexicon = lexicon or self._build_lexicon(unigrams)
+        self._lexicon = lexicon or lexicon_of(
+            self.vocabulary, self._letters, self._word_ids, unigrams, self.settings.exact
+        )
         self._order, self._unknown_log_prob = order, float(unigrams[UNKNOWN])
 
     @cached_property
     def _word_ids(self) -> dict[str, int]:
         return {word: number for number, word in enumerate(self._model_words)}
-
-    def _build_lexicon(self, unigrams: NDArray[np.float32]) -> Lexicon:
-        vocabulary = self.vocabulary
-        known = vocabulary.words | vocabulary.variants
-        return build_lexicon(
-            self._letters,
-            dict(zip(known, map(self._word_ids.__getitem__, known.values()), strict=True)),
-            unigrams,
-            list(vocabulary.hotwords),
-            examples=0 if self.settings.exact else len(vocabulary.words),
-        )
 
     def save_prepared(self, path: PathLike) -> None:
         write_prepared(path, self.vocabulary, self._lexicon, self._word_ids)
@@ -77,22 +69,40 @@ class ScoringDecoder(Decoder):
         """One that begins at `frame`, from another's `state`, or else a new sentence."""
 
     def _rules(self, weights: Weights, count: int) -> Rules:
-        settings = self.settings
-        return Rules(
-            flat_penalty=bool(settings.exact),
-            lm_weight=weights.alpha * LN_10,
-            word_bonus=weights.beta,
-            letter_bonus=weights.letter_bonus,
-            unknown_offset=weights.unknown_offset,
-            unknown_log_prob=self._unknown_log_prob,
-            hotword_weight=float(settings.hotword_weight),
-            forget=np.uint64(2 ** math.ceil(64 / max(self._order - 1, 1)) % 2**64),
-            width=settings.width(count),
-            beam_floor=math.exp(max(settings.beam_prune_logp, -MAX_LOG_STEP)),
-            likely_token=max(math.exp(settings.token_floor), _TINY),
-            faint_token=max(math.exp(settings.faint_token_floor), _TINY),
-            recombine=count == 1,
-        )
+        return rules_of(self.settings, weights, self._order, self._unknown_log_prob, count)
+
+
+def lexicon_of(
+    vocabulary: Vocabulary,
+    letters: list[str],
+    ids: Mapping[str, int],
+    unigrams: NDArray[np.float32],
+    exact: bool = False,
+) -> Lexicon:
+    known = vocabulary.words | vocabulary.variants
+    words = dict(zip(known, map(ids.__getitem__, known.values()), strict=True))
+    examples = 0 if exact else len(vocabulary.words)
+    return build_lexicon(letters, words, unigrams, list(vocabulary.hotwords), examples)
+
+
+def rules_of(
+    settings: DecoderSettings, weights: Weights, order: int, unknown_log_prob: float, count: int = 1
+) -> Rules:
+    return Rules(
+        flat_penalty=bool(settings.exact),
+        lm_weight=weights.alpha * LN_10,
+        word_bonus=weights.beta,
+        letter_bonus=weights.letter_bonus,
+        unknown_offset=weights.unknown_offset,
+        unknown_log_prob=unknown_log_prob,
+        hotword_weight=float(settings.hotword_weight),
+        forget=np.uint64(2 ** math.ceil(64 / max(order - 1, 1)) % 2**64),
+        width=settings.width(count),
+        beam_floor=math.exp(max(settings.beam_prune_logp, -MAX_LOG_STEP)),
+        likely_token=max(math.exp(settings.token_floor), _TINY),
+        faint_token=max(math.exp(settings.faint_token_floor), _TINY),
+        recombine=count == 1,
+    )
 
 
 class _WeighedSearch:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 from numbers import Integral, Real
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from asr.errors import InputError
 
@@ -43,6 +43,15 @@ _NARROW_BEAM_WIDTH = 25
 _BEAMS_PER_HYPOTHESIS = 4
 _TOKEN_MIN_LOGP = -5.0
 _FAINT_TOKEN_MIN_LOGP = -7.0
+# What does best on the same speech with whisper-large-v3-turbo. Its token floor is relative to the
+# likeliest token.
+_WHISPER: dict[str, Any] = {
+    "alpha": 0.4,
+    "beta": 0.0,
+    "unknown_offset": -1.0,
+    "beam_width": 5,
+    "token_min_logp": -8.0,
+}
 
 RANGES = {
     "alpha": (0, 10),
@@ -136,6 +145,12 @@ class DecoderSettings:
         """By default, our own scoring also tries some tokens below the floor."""
         digs = self.token_min_logp is None and not self.exact
         return _FAINT_TOKEN_MIN_LOGP if digs else self.token_floor
+
+    def for_whisper(self) -> "DecoderSettings":
+        """What is left open gets the value that suits Whisper's search."""
+        if self.exact:
+            raise InputError("decoder.exact is for CTC models; leave it out with acoustic=whisper")
+        return replace(self, **{k: v for k, v in _WHISPER.items() if getattr(self, k) is None})
 
     def with_weights(self, weights: Weights) -> "DecoderSettings":
         return replace(self, **weights._asdict())

@@ -76,30 +76,46 @@ def tune_weights(
         raise InputError("there is no speech to tune on; give at least one clip")
     settings = settings or DecoderSettings()
     decoder = build_decoder(labels, lm, _stand_in(settings, lm), respell=respell, hotwords=hotwords)
-    start, steps = _start(settings, decoder.alphabet, emissions), _steps(settings)
+
+    def measure(trials: list[Weights]) -> Iterator[float]:
+        for weights in track(trials, "weights tried"):
+            lists = decoder.with_weights(weights).stream(emissions, 1, executor)
+            yield wer([best.text for (best,) in lists])
+
+    start = _start(settings, decoder.alphabet, emissions)
+    steps = steps_of(settings, _FLAT_STEPS if settings.exact else _SPELLING_STEPS)
+    return choose_weights(settings, start, steps, _GRID, measure, _ROUNDS)
+
+
+def choose_weights(
+    settings: DecoderSettings,
+    start: Weights,
+    steps: NDArray[np.float64],
+    moves: Sequence[tuple[int, ...]],
+    measure: Callable[[list[Weights]], Iterable[float]],
+    rounds: Sequence[float] = (),
+) -> Tuning:
+    """Try a grid of `moves` from `start`, then the rounds. `measure` gives each trial's WER."""
     trials: dict[Weights, Trial] = {}
+
+    def attempt(points: list[Weights]) -> list[Trial]:
+        if new := [weights for weights in dict.fromkeys(points) if weights not in trials]:
+            trials.update((w, Trial(*w, wer)) for w, wer in zip(new, measure(new), strict=True))
+        return [trials[weights] for weights in points]
 
     def centre() -> Weights:
         wers = np.array([trial.wer for trial in trials.values()])
         shares = np.exp((wers.min() - wers) / max(_LUCK * wers.min(), 1e-9))
         return _around(np.average(list(trials), 0, shares), steps, np.zeros((1, len(steps))))[0]
 
-    def plan() -> Iterator[Weights]:
-        yield from grid
-        for scale in _ROUNDS:
-            yield from _around(centre(), scale * steps, _DESIGN)
-        yield centre()
-
-    grid = _around(start, steps, _GRID)
-    for weights in track(plan(), "weights tried", len(_GRID) + len(_ROUNDS) * len(_DESIGN) + 1):
-        if weights not in trials:
-            lists = decoder.with_weights(weights).stream(emissions, 1, executor)
-            trials[weights] = Trial(*weights, wer([best.text for (best,) in lists]))
-    default, mean = trials[grid[_GRID.index((0, 0, 0, 0))]], trials[weights]
+    grid = attempt(_around(start, steps, moves))
+    for scale in rounds:
+        attempt(_around(centre(), scale * steps, _DESIGN))
+    default, (mean,) = grid[moves.index((0, 0, 0, 0))], attempt([centre()])
     best = min(default, *trials.values(), key=lambda trial: trial.wer)
     if best is not default and mean.wer <= best.wer * (1 + 2 * _LUCK):
         best = mean
-    surface = [trials[weights] for weights in dict.fromkeys(grid)]
+    surface = list(dict.fromkeys(grid))
     return Tuning(settings.with_weights(best.weights), best, list(trials.values()), surface)
 
 
@@ -113,10 +129,10 @@ def _start(
     return replace(settings, alpha=max(round(alpha, 1), _LEAST_CENTRAL_ALPHA)).weights
 
 
-def _steps(settings: DecoderSettings) -> NDArray[np.float64]:
+def steps_of(settings: DecoderSettings, sizes: Weights) -> NDArray[np.float64]:
     """A row for each direction of the search, which leaves the given weights as they are."""
     is_free = [weight is None for weight in settings.given_weights]
-    steps = np.diag(np.multiply(_FLAT_STEPS if settings.exact else _SPELLING_STEPS, is_free))
+    steps = np.diag(np.multiply(sizes, is_free))
     if steps[-1, -1]:
         steps[0, -1] = BONUS_PER_ALPHA * steps[0, 0]
     return steps

@@ -1,11 +1,14 @@
-"""N-gram look-ups for pyctcdecode's search, a word at a time. A word is its place in `words`."""
+"""N-gram look-ups for the searches that run in Python, a word at a time.
+
+A word is its place in `words`.
+"""
 
 from typing import Any
 
 import numpy as np
 
 from asr.io.files import PathLike
-from asr.lm import load_kenlm, read_model, read_words
+from asr.lm import NgramModel, load_kenlm, read_model, read_words
 from asr.lm.table import SPECIAL_WORDS, advance
 
 
@@ -30,8 +33,8 @@ class KenlmScores:
 class TableScores:
     """The same from our own tables, which an npz file fills far sooner than KenLM's."""
 
-    def __init__(self, path: PathLike) -> None:
-        model = read_model(path)
+    def __init__(self, lm: PathLike | NgramModel) -> None:
+        model = lm if isinstance(lm, NgramModel) else read_model(lm)
         self._table, self.order, self.words = model.table, model.order, model.words
         self.unigrams, self.start = model.table.log_prob[model.nodes(1)], model.begin_state
 

@@ -14,9 +14,9 @@ def option_schemas(group: str) -> tuple[type, ...]:
 
         return (ParserSettings,)
     if group == "acoustic":
-        from persenrich.experiment.options import Compact, HuggingFace, Onnx, Saved
+        from persenrich.experiment.options import Compact, HuggingFace, Onnx, Saved, Whisper
 
-        return Compact, HuggingFace, Onnx, Saved
+        return Compact, HuggingFace, Onnx, Saved, Whisper
     if group == "decoder":
         from asr.decode import DecoderSettings
 

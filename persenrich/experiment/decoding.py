@@ -3,11 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypedDict
+from typing import TYPE_CHECKING, Any, TypedDict
 
-from asr.acoustic import Emissions
+from asr.acoustic import WhisperModel
 from asr.data import Utterance
-from asr.decode import Decoder, DecoderSettings, Hypothesis, Join, build_decoder, tune_weights
+from asr.decode import (
+    Decoder,
+    DecoderSettings,
+    Hypothesis,
+    Join,
+    Tuning,
+    build_decoder,
+    tune_weights,
+)
 from asr.decode.vocabulary import Respell
 from asr.lm import read_words
 from asr.runtime.progress import track
@@ -16,8 +24,11 @@ from persenrich.experiment.model_files import ModelFile, is_arabic
 from persenrich.experiment.spelling import folded_and_joined, half_space_habit, is_persian, joined
 from persenrich.experiment.stages import fingerprint, stores_value
 from persenrich.experiment.workspace import Workspace
-from persenrich.text import ZWNJ, normalize_for_scoring
+from persenrich.text import ZWNJ, normalize, normalize_for_scoring
 from persenrich.text.letters import fold_letters
+
+if TYPE_CHECKING:
+    from asr.decode.whisper.decoder import WhisperDecoder
 
 
 @dataclass(frozen=True)
@@ -26,7 +37,7 @@ class SpeechSet:
 
     name: str
     utterances: Sequence[Utterance]
-    emissions: Sequence[Emissions]
+    emissions: Sequence[Any]  # or what Whisper's encoder gives
     clip_keys: Sequence[str]  # each stands for a clip's sound and the acoustic model
 
     def part(self, name: str, start: int, stop: int) -> "SpeechSet":
@@ -46,7 +57,7 @@ class SpeechSet:
         return fingerprint(self.name, self.clip_keys, self.references)
 
     def decode(
-        self, space: Workspace, decoder: Decoder, count: int = 1
+        self, space: Workspace, decoder: "Decoder | WhisperDecoder", count: int = 1
     ) -> Iterator[list[Hypothesis]]:
         """The best `count` hypotheses for each clip."""
         lists = decoder.stream(self.emissions, count, space.executor)
@@ -82,6 +93,48 @@ class Search:
             joins=joins,
         )
 
+    def tuning(self, space: Workspace, dev: SpeechSet) -> Tuning:
+        assert self.model
+        return tune_weights(
+            self.labels,
+            self.model.path,
+            list(dev.emissions),
+            dev.scorer.wer,
+            self.settings,
+            respell=self.respell,
+            hotwords=self.hotwords,
+            executor=space.executor,
+        )
+
+
+@dataclass(frozen=True)
+class WhisperSearch:
+    """The same for Whisper. With no more than that, it is Whisper's own greedy decoding."""
+
+    whisper: WhisperModel
+    model: ModelFile | None = None
+    settings: DecoderSettings = DecoderSettings()  # noqa: RUF009
+    hotwords: tuple[str, ...] = ()
+
+    def decoder(self) -> "WhisperDecoder":
+        from asr.decode.whisper.decoder import WhisperDecoder
+        from asr.decode.whisper.readings import Spelling
+
+        path, spelling = self.model.path if self.model else None, Spelling(in_one_form, normalize)
+        return WhisperDecoder(
+            self.whisper, path, self.settings, spelling=spelling, hotwords=self.hotwords
+        )
+
+    def tuning(self, space: Workspace, dev: SpeechSet) -> Tuning:
+        return self.decoder().tune(dev.emissions, dev.scorer.wer)
+
+
+AnySearch = Search | WhisperSearch
+
+
+def in_one_form(text: str) -> str:
+    return fold_letters(text).lower()
+
 
 class Tuned(TypedDict):
     weights: dict[str, float]
@@ -95,25 +148,15 @@ def judge_half_space(space: Workspace, labels: list[str], sample: SpeechSet) -> 
 
 
 @stores_value("weights")
-def tune(space: Workspace, search: Search, dev: SpeechSet) -> Tuned:
+def tune(space: Workspace, search: AnySearch, dev: SpeechSet) -> Tuned:
     """The weights that `search` gives, and the best on `dev` of those that it leaves open."""
-    assert search.model
-    tuning = tune_weights(
-        search.labels,
-        search.model.path,
-        list(dev.emissions),
-        dev.scorer.wer,
-        search.settings,
-        respell=search.respell,
-        hotwords=search.hotwords,
-        executor=space.executor,
-    )
+    tuning = search.tuning(space, dev)
     trials = [{**each._asdict(), "on_grid": each in tuning.surface} for each in tuning.trials]
     return Tuned(weights=tuning.settings.weights._asdict(), trials=trials)
 
 
 @stores_value("scores")
-def first_pass(space: Workspace, search: Search, speech: SpeechSet, pause: int) -> list[str]:
+def first_pass(space: Workspace, search: AnySearch, speech: SpeechSet, pause: int) -> list[str]:
     """What is heard in the clips, as a line for each stretch between pauses of so many frames."""
     lines: list[str] = []
     for best, *_ in speech.decode(space, search.decoder()):
@@ -129,7 +172,7 @@ def first_pass(space: Workspace, search: Search, speech: SpeechSet, pause: int) 
 
 @stores_value("scores")
 def decode_set(
-    space: Workspace, search: Search, speech: SpeechSet, nbest: int
+    space: Workspace, search: AnySearch, speech: SpeechSet, nbest: int
 ) -> tuple[list[str], float | None]:
     """Each clip's text, and if `nbest` is above 1, the oracle WER of that many hypotheses."""
     decoder = search.decoder()

@@ -3,7 +3,7 @@
 import logging
 from dataclasses import replace
 
-from asr.acoustic import AcousticModel, Emissions
+from asr.acoustic import Emissions
 from asr.acoustic.cache import LazyEmissions
 from asr.acoustic.detector import speech_spans
 from asr.acoustic.model import NeuralModel
@@ -17,8 +17,11 @@ from persenrich.experiment.workspace import Workspace
 _log = logging.getLogger(__name__)
 
 
-def only_speech(space: Workspace, acoustic: AcousticModel, clips: SpeechSet) -> SpeechSet:
-    """The clips with blank frames wherever nobody speaks. Saved emissions have no audio."""
+def only_speech(space: Workspace, acoustic: object, clips: SpeechSet) -> SpeechSet:
+    """The clips with blank frames wherever nobody speaks.
+
+    Saved emissions have no audio, and Whisper was given only the speech.
+    """
     if not isinstance(acoustic, NeuralModel):
         return clips
     found = find_speech(space, clips)

@@ -5,18 +5,17 @@ from typing import Any
 
 from asr.errors import InputError
 from asr.lm import read_words
-from persenrich.experiment.decoding import Search, SpeechSet, decode_set
+from persenrich.experiment.decoding import AnySearch, SpeechSet, decode_set, in_one_form
 from persenrich.experiment.model_files import ModelFile
 from persenrich.experiment.results import Measurement
 from persenrich.experiment.stages import stores_value
 from persenrich.experiment.workspace import Workspace
 from persenrich.score import persian_scorer, sort_errors
-from persenrich.text.letters import fold_letters
 
 
 @stores_value("scores")
 def measure_errors(
-    space: Workspace, search: Search, speech: SpeechSet, nbest: int
+    space: Workspace, search: AnySearch, speech: SpeechSet, nbest: int
 ) -> dict[str, Any]:
     """A `Measurement` as JSON. Above 1, `nbest` adds the oracle WER of that many hypotheses."""
     best, oracle_wer = decode_set(space, search, speech, nbest)
@@ -38,5 +37,5 @@ def measure_transcripts(
 def _vocabulary(model: ModelFile) -> list[str] | None:
     """Its words in the letters of a score. A KenLM binary may list none."""
     with suppress(InputError):
-        return [fold_letters(word).lower() for word in read_words(model.path)] or None
+        return list(map(in_one_form, read_words(model.path))) or None
     return None

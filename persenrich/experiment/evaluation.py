@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from persenrich.experiment.decoding import Search
+from persenrich.experiment.decoding import AnySearch
 from persenrich.experiment.errors import measure_errors
 from persenrich.experiment.models import LanguageModel
 from persenrich.experiment.results import BASELINE, GREEDY, Measurement, SystemResult
@@ -23,7 +23,7 @@ class Evaluation:
         """Greedy decoding if there is speech, the baseline if there is a corpus, and `model`."""
         results = []
         if self.recognizer and self.recognizer.sets:
-            key, measured = self._recognize(Search(self.recognizer.labels), nbest=1)
+            key, measured = self._recognize(self.recognizer.greedy, nbest=1)
             results.append(SystemResult(key, GREEDY, measurements=measured))
         if model and model.has_baseline:
             results.append(baseline := self.measure(BASELINE, model.baseline()))
@@ -52,7 +52,7 @@ class Evaluation:
             measured[test_set] = replace(own, perplexity=perplexity, overlap=overlap)
         return replace(result, measurements=list(measured.values()))
 
-    def _recognize(self, search: Search, nbest: int) -> tuple[str, list[Measurement]]:
+    def _recognize(self, search: AnySearch, nbest: int) -> tuple[str, list[Measurement]]:
         """A key for the system, and its errors on each set."""
         assert self.recognizer
         space, sets = self.recognizer.workspace, list(self.recognizer.sets.values())

@@ -14,8 +14,10 @@ from asr.io.files import PathLike
 from asr.io.outputs import check_new_folder
 from asr.lm import NgramModel
 from persenrich.experiment import pipeline
+from persenrich.experiment.decoding import Search
 from persenrich.experiment.keys import Keys
 from persenrich.experiment.model_files import in_persian_letters
+from persenrich.experiment.options import is_whisper
 from persenrich.experiment.spelling import joins_for
 from persenrich.text.letters import ZWNJ, fold_letters
 
@@ -31,6 +33,8 @@ def export_to(out: PathLike, target: str, keys: Keys, tokenizer: PathLike | None
         raise InputError("lm=none has nothing to export; choose ready, enriched or external")
     if tokenizer and target != "nemo":
         raise InputError(f"target={target} takes no tokenizer=; leave it out, or add target=nemo")
+    if is_whisper(keys.acoustic) and target in ("pyctcdecode", "persenrich"):
+        raise InputError(f"target={target} decodes a CTC model; choose another acoustic=")
     check_new_folder(out)
     check_half_space(keys.half_space, "auto")
     if target == "pyctcdecode":
@@ -52,6 +56,7 @@ def _for_pyctcdecode(out: PathLike, keys: Keys) -> None:
     model, recognizer = pipeline.prepare(replace(keys, decoder=plain), speech={})
     assert model and recognizer
     model, search, _ = recognizer.fitted(model)
+    assert isinstance(search, Search)
     export_decoder(
         out,
         search.labels,
@@ -68,6 +73,7 @@ def _for_persenrich(out: PathLike, keys: Keys) -> None:
     model, recognizer = pipeline.prepare(keys, speech={})
     assert model and recognizer
     model, search, _ = recognizer.fitted(model)
+    assert isinstance(search, Search)
     if not knows_habit(keys) and ZWNJ in "".join(search.labels):
         _log.warning("half_space=keep is assumed from the alphabet; speech_dev= would check that")
     save_decoder(

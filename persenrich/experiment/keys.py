@@ -117,7 +117,9 @@ class Keys:
         if self.hotwords and not phrases:
             raise InputError(f"{self.hotwords}: holds no words; list one hotword on each line")
         tables = getattr(chosen("lm", self.lm), "tables", None)
-        return SpeechSettings(chosen("decoder", self.decoder), self.half_space, phrases, tables)
+        return SpeechSettings(
+            chosen("decoder", self.decoder), self.half_space, phrases, tables, self.detect_speech
+        )
 
 
 def _ablated(recipe: Option, ablation: str) -> Option:

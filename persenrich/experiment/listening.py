@@ -15,6 +15,7 @@ from asr.decode.joining import JOINED_WITHIN
 from asr.errors import InputError, check_ranges
 from asr.io.files import format_suffix
 from persenrich.experiment.corpus import Paths, as_sources
+from persenrich.experiment.decoding import Search
 from persenrich.experiment.export import knows_habit
 from persenrich.experiment.keys import Keys
 from persenrich.experiment.options import acoustic_model
@@ -70,6 +71,7 @@ class Listener:
         model, recognizer = prepare(replace(keys, acoustic=acoustic), {})
         assert recognizer
         search = recognizer.fitted(model)[1] if model else recognizer.tuned(None)[0]
+        assert isinstance(search, Search)
         # With no clips to show the model's habit, any word may have been heard in parts.
         joins = joins_for(recognizer.half_space if knows_habit(keys) else "space")
         self.acoustic, self._decoder = acoustic, search.decoder(joins)

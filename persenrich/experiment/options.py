@@ -10,6 +10,8 @@ from asr.acoustic import (
     AcousticSettings,
     OnnxSettings,
     SavedEmissions,
+    WhisperModel,
+    WhisperSettings,
     load_acoustic,
 )
 from asr.decode import DecoderSettings
@@ -51,6 +53,15 @@ class Onnx(OnnxSettings):
 
 
 @dataclass(frozen=True)
+class Whisper(WhisperSettings):
+    name: str = "openai/whisper-large-v3-turbo"  # on the hub, or a folder
+    language: str | None = "fa"
+
+    def load(self) -> WhisperModel:
+        return WhisperModel(self.name, self)
+
+
+@dataclass(frozen=True)
 class Saved:
     path: str  # a folder with the labels, and a .npy file for each clip
     blank: int | None = None  # its column, if the labels do not show it
@@ -81,6 +92,7 @@ NAMED: dict[str, dict[str, object]] = {
             name="Reza2kn/Shenava-Rizeh-v1.0-sherpa-onnx@c542ce322851424975d6b818f740cfb3b15bd991"
         ),
         "compact": Compact(),
+        "whisper": Whisper(),
     },
     "decoder": {name: DecoderSettings(name) for name in ("pyctcdecode", "fast")},
     "parallel": {"local": LocalExecutor()},
@@ -99,11 +111,17 @@ def chosen(group: str, option: object) -> Any:
     raise InputError(f"{group}={name} is unknown; choose among {choices}")
 
 
-def acoustic_model(option: Any) -> AcousticModel:
+def acoustic_model(option: Any) -> AcousticModel | WhisperModel:
     """As `chosen`, but it may also be a loaded model, or anything that `load_acoustic` takes."""
     if isinstance(option, str | os.PathLike) and option not in NAMED["acoustic"]:
         return load_acoustic(option)
-    return option if isinstance(option, AcousticModel) else chosen("acoustic", option).load()
+    is_loaded = isinstance(option, AcousticModel | WhisperModel)
+    model: AcousticModel | WhisperModel = option if is_loaded else chosen("acoustic", option).load()
+    return model
+
+
+def is_whisper(option: object) -> bool:
+    return option == "whisper" or isinstance(option, WhisperSettings | WhisperModel)
 
 
 def lm_name(option: object) -> str:

@@ -16,7 +16,7 @@ from persenrich.experiment.evaluation import Evaluation
 from persenrich.experiment.keys import Keys
 from persenrich.experiment.models import LanguageModel, TrainingText
 from persenrich.experiment.names import short_names
-from persenrich.experiment.options import acoustic_model
+from persenrich.experiment.options import acoustic_model, is_whisper
 from persenrich.experiment.other_systems import OtherFiles
 from persenrich.experiment.results import BASELINE, GREEDY, Clip, SystemResult
 from persenrich.experiment.speech import Recognizer
@@ -39,7 +39,9 @@ def prepare(
     recognizer = None
     if speech is not None or (keys.adapt and settings):
         dev, decoding = keys.clips(keys.speech_dev), keys.speech_settings()
-        if settings and decoding.decoder.engine == "pyctcdecode":
+        if is_whisper(keys.acoustic):
+            decoding.decoder.for_whisper()  # It refuses what only a CTC search has.
+        elif settings and decoding.decoder.engine == "pyctcdecode":
             require_kenlm("choose the fast decoder (decoder=fast)")
         acoustic, adapt = acoustic_model(keys.acoustic), keys.clips(keys.adapt, need_text=False)
         recognizer = Recognizer(acoustic, speech or {}, dev, decoding, space, adapt)
@@ -98,7 +100,7 @@ def _facts(model: LanguageModel | None, recognizer: Recognizer | None) -> dict[s
     if recognizer:
         # One hash for each set's audio, transcripts and acoustic model.
         facts["speech"] = {name: each.key for name, each in recognizer.sets.items()}
-        facts["ctc_beam_width"] = recognizer.settings.decoder.width()
+        facts["beam_width"] = recognizer.untuned.width()
     return facts
 
 

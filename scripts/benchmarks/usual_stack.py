@@ -56,7 +56,7 @@ def lmplz(sentences: Sequence[str], order: int, arpa: Path) -> Path:
 
 def plain_scores(arpa: Path, recognizer: Recognizer) -> dict[str, Score]:
     """Our exact engine stands in while tuning. The test sets meet pyctcdecode itself."""
-    dev, labels = recognizer.dev, recognizer.labels
+    dev, labels = recognizer.dev, recognizer.greedy.labels
     plain = DecoderSettings(exact=True)
     best = tune_weights(labels, arpa, list(dev.emissions), dev.scorer.wer, plain).best
     print(f"  the usual stack's weights: {best[:3]}, with WER {best.wer:.1f} on dev")

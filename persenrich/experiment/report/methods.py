@@ -199,9 +199,7 @@ def _search(system: SystemResult) -> str:
 
 
 def _beam_width(system: SystemResult) -> int | None:
-    width = system.config.get("decoder", {}).get("beam_width")
-    if _is_ctc(system):
-        width = system.provenance.get("ctc_beam_width", width)
+    width = system.provenance.get("beam_width", system.config.get("decoder", {}).get("beam_width"))
     return int(width) if width else None
 
 

@@ -102,9 +102,10 @@ def test_the_methods_claim_no_settings_that_were_not_recorded(tmp_path):
 )
 def test_the_methods_name_a_ctc_search_only_for_a_ctc_model(option, name, claim):
     config = {"acoustic": {"name": name}, "decoder": {"engine": "pyctcdecode"}, "lm": {}}
-    origin = {"config": config, "options": {"acoustic": option}, "ctc_beam_width": 32}
+    origin = {"config": config, "options": {"acoustic": option}, "beam_width": 32}
     text = methods([replace(system("ready", 2), provenance=origin)])
     assert claim in text
-    assert ("CTC" in text) == ("pyctcdecode" in text) == ("width of 32" in text) == (option == "hf")
+    assert ("CTC" in text) == ("pyctcdecode" in text) == (option == "hf")
+    assert "width of 32" in text
     assert "ships with persenrich" in text
     assert "We built" not in text
