@@ -46,9 +46,9 @@ _FAINT_TOKEN_MIN_LOGP = -7.0
 # What does best on the same speech with whisper-large-v3-turbo. Its token floor is relative to the
 # likeliest token.
 _WHISPER: dict[str, Any] = {
-    "alpha": 0.4,
+    "alpha": 0.35,
     "beta": 0.0,
-    "unknown_offset": -1.0,
+    "unknown_offset": -2.0,
     "beam_width": 5,
     "token_min_logp": -8.0,
 }

@@ -75,7 +75,7 @@ def join_heads(attended: Tensor) -> Tensor:
 def attention_shares(queries: Tensor, keys: Tensor, bias: Tensor) -> Tensor:
     """For one head, or for several."""
     scaled = queries * queries.shape[-1] ** -0.5
-    return (scaled @ keys.transpose(-1, -2)).add_(bias).softmax(-1)
+    return torch.softmax((scaled @ keys.transpose(-1, -2)).add_(bias), -1)
 
 
 def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor:

@@ -88,9 +88,11 @@ class Predictor:
         hidden = self.positions[[len(node.path) - 1 for node in nodes]]
         hidden += self.embeddings[[node.token for node in nodes]]
         for layer, block in enumerate(self.blocks):
-            parts = zip(trees, block.project(hidden).float().split(sizes, 2), views, strict=True)
+            parts = zip(
+                trees, torch.split(block.project(hidden).float(), sizes, 2), views, strict=True
+            )
             hidden += block.merge(torch.cat([t.recall(layer, own, *v) for t, own, v in parts], 1))
-            queries = zip(trees, block.ask(hidden).split(sizes, 1), strict=True)
+            queries = zip(trees, torch.split(block.ask(hidden), sizes, 1), strict=True)
             hidden += block.tell(torch.cat([tree.hear(layer, own) for tree, own in queries], 1))
             hidden += block.feed(hidden)
         log_probs = self.output(self.norm(hidden)).float().log_softmax(1)[:, : self.tokens.end + 1]

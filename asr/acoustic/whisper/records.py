@@ -1,12 +1,12 @@
 """What Whisper's encoder makes of a recording."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Frames = NDArray[np.void]  # Of `frame_type`: those of the sound, and then some of the padding.
+Frames = NDArray[Any]  # Of `frame_type`: those of the sound, and then some of the padding.
 
 
 def frame_type(width: int) -> np.dtype[np.void]:

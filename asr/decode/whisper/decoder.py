@@ -22,7 +22,7 @@ from asr.io.files import PathLike
 from asr.parallel import SERIAL, Executor
 from asr.runtime.progress import track
 
-_STEPS = Weights(alpha=0.15, beta=0.75, unknown_offset=0.0, letter_bonus=0.1)
+_STEPS = Weights(alpha=0.12, beta=0.6, unknown_offset=0.0, letter_bonus=0.1)
 _GRID = list(product((-1, 0, 1), (-1, 0, 1), (0,), (0,)))
 
 

@@ -20,9 +20,8 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Steps = Generator[None, None, T]
 
-# A text may have these shares of the greedy text's letters, give or take a few.
-_SHORTEST, _LONGEST, _FEW = 0.9, 1.35, 5
-_COST_OF_LACKING = 1.0  # For each letter below that.
+_COST_OF_LACKING = 0.8  # For each letter that a text has fewer than the greedy one.
+_LONGEST, _FEW = 1.35, 5  # A text may have so many times its letters, and a few more.
 _END_MARGIN = 3.0  # Whisper itself must find the end nearly as likely as any token.
 # A loop is a phrase of up to so many tokens, said so many times, and in all at least so long.
 _LONGEST_PHRASE, _REPEATS, _LOOP_TOKENS = 40, 3, 24
@@ -84,8 +83,9 @@ class Search:
 
     def _beam_search(self, anchor: Path, reader: Reader, limits: Limits) -> Steps[list[Path]]:
         length = _letters(anchor)
-        longest = _LONGEST * length + _FEW if length else 0
-        shortest = 0.0 if _loops(anchor) else _SHORTEST * length - _FEW
+        shortest, longest = length, _LONGEST * length + _FEW if length else 0
+        if _loops(anchor):  # Then its length says nothing.
+            shortest, longest = 0, math.inf
 
         def finished(path: Path, acoustic: float) -> Path:
             last = reader.finish(path.readings)
@@ -97,7 +97,7 @@ class Search:
         fallback = finished(anchor, anchor.acoustic)
         done = [] if _loops(anchor) else [fallback]
         live = [Path(self.tree.root, readings=reader.start)]
-        for _ in range(min(self._most_tokens, 2 * len(anchor.tokens) + _FEW)):
+        for _ in range(self._most_tokens):
             for path in live:
                 if path.node.end_log_prob >= path.node.likely[0][1] - _END_MARGIN:
                     done.append(finished(path, path.acoustic + path.node.end_log_prob))
