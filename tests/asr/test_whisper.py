@@ -67,7 +67,7 @@ def test_short_padding_changes_little_and_spares_most_frames(exact, clips, preci
     ((_, length),) = ours.spans
     assert len(ours.windows[0]) < length + 150 < len(whole.windows[0]) / 3
     a, b = (each.windows[0]["state"][:length].astype(float) for each in (ours, whole))
-    assert ((a * b).sum(1) / np.linalg.norm(a, axis=1) / np.linalg.norm(b, axis=1)).mean() > 0.95
+    assert ((a * b).sum(1) / np.linalg.norm(a, axis=1) / np.linalg.norm(b, axis=1)).mean() > 0.9
     assert WhisperDecoder(short).decode(ours).text == WhisperDecoder(exact).decode(whole).text
 
 

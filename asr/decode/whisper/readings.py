@@ -6,7 +6,7 @@ Whisper, and only ends a word.
 
 import math
 import unicodedata
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import groupby
@@ -25,7 +25,8 @@ from asr.lm import is_kenlm_binary
 from asr.lm.table import END, SPECIAL_WORDS, UNKNOWN
 
 _MOST_READINGS = 4
-_FOREIGN_COST = 1.0
+_RAREST_SCRIPT = 0.02  # Of the model's probability. Words in a rarer one count as foreign.
+_FOREIGN_COST = 1.0  # The least. One token of digits reads as many words, and must earn no bonus.
 
 
 class Spelling(NamedTuple):
@@ -49,8 +50,10 @@ class Words:
         scores = KenlmScores(lm) if lm and is_kenlm_binary(lm) else TableScores(lm or no_model())
         self.scores, self.spelling, unigrams = scores, spelling, scores.unigrams
         ids = {word: number for number, word in enumerate(scores.words)}
-        written = spelling.fold(" ".join([*scores.words[len(SPECIAL_WORDS) :], *hotwords]))
-        alphabet = Alphabet([BLANK, SPACE, *_letters_of(written)], [*ids, *hotwords])
+        real, hot = slice(len(SPECIAL_WORDS), None), spelling.fold("".join(hotwords))
+        written = list(map(spelling.fold, scores.words[real]))
+        letters = _letters_of(written, (10.0 ** unigrams[real]).tolist(), hot)
+        alphabet = Alphabet([BLANK, SPACE, *letters], [*ids, *hotwords])
         self.vocabulary = spell_vocabulary(
             alphabet, ids, lambda word: float(unigrams[ids[word]]), hotwords, spelling.fold, str(lm)
         )
@@ -152,11 +155,25 @@ class Reader:
         return self._rules.lm_weight * self._words.scores.advance(state, END)[0]
 
 
-def _letters_of(text: str) -> list[str]:
-    """Those of its commonest script, and what it has inside words besides."""
-    counts = Counter(text)
-    scripts = {each: unicodedata.name(each, "?").split()[0] for each in counts if each.isalpha()}
-    main = scripts.get(max(scripts, key=counts.__getitem__, default=""))
-    own = {each for each, script in scripts.items() if script == main}
-    marks = {each for each in counts if each in "'-" or unicodedata.category(each)[0] == "M"}
-    return sorted(own | marks | {HALF_SPACE})
+def _letters_of(words: Sequence[str], chances: Sequence[float], hotwords: str) -> list[str]:
+    """Those of the scripts that the model really has, and the marks that its words hold."""
+    shares: defaultdict[str, float] = defaultdict(float)
+    for word, chance in zip(words, chances, strict=True):
+        for script in set(map(_script, word)):
+            shares[script] += chance
+    scripts = {script for script, share in shares.items() if share > _RAREST_SCRIPT}
+    scripts.update(map(_script, hotwords))
+    return sorted(
+        each
+        for each in {*"".join(words), *hotwords, HALF_SPACE}
+        if (_script(each) in scripts if each.isalnum() else _is_inner_mark(each))
+    )
+
+
+@cache
+def _script(letter: str) -> str:
+    return unicodedata.name(letter, "?").split()[0]
+
+
+def _is_inner_mark(character: str) -> bool:
+    return character in f"'-{HALF_SPACE}" or unicodedata.category(character).startswith("M")

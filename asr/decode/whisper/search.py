@@ -21,7 +21,7 @@ T = TypeVar("T")
 Steps = Generator[None, None, T]
 
 _COST_OF_LACKING = 0.8  # For each letter that a text has fewer than the greedy one.
-_LONGEST, _FEW = 1.35, 5  # A text may have so many times its letters, and a few more.
+_SHORTEST, _LONGEST, _FEW = 0.85, 1.35, 5  # It may have so many times its letters, give or take.
 _END_MARGIN = 3.0  # Whisper itself must find the end nearly as likely as any token.
 # A loop is a phrase of up to so many tokens, said so many times, and in all at least so long.
 _LONGEST_PHRASE, _REPEATS, _LOOP_TOKENS = 40, 3, 24
@@ -83,13 +83,13 @@ class Search:
 
     def _beam_search(self, anchor: Path, reader: Reader, limits: Limits) -> Steps[list[Path]]:
         length = _letters(anchor)
-        shortest, longest = length, _LONGEST * length + _FEW if length else 0
+        longest = _LONGEST * length + _FEW if length else 0
         if _loops(anchor):  # Then its length says nothing.
-            shortest, longest = 0, math.inf
+            length, longest = 0, math.inf
 
         def finished(path: Path, acoustic: float) -> Path:
             last = reader.finish(path.readings)
-            score = last.score - _COST_OF_LACKING * max(shortest - _letters(path), 0)
+            score = last.score - _COST_OF_LACKING * max(length - _letters(path), 0)
             last = last._replace(score=score)
             return path._replace(acoustic=acoustic, readings=[last], rank=acoustic + score)
 
@@ -99,7 +99,8 @@ class Search:
         live = [Path(self.tree.root, readings=reader.start)]
         for _ in range(self._most_tokens):
             for path in live:
-                if path.node.end_log_prob >= path.node.likely[0][1] - _END_MARGIN:
+                may_end = path.node.end_log_prob >= path.node.likely[0][1] - _END_MARGIN
+                if may_end and _letters(path) >= _SHORTEST * length - _FEW:
                     done.append(finished(path, path.acoustic + path.node.end_log_prob))
             ranked = sorted(self._candidates(live, reader, limits), key=lambda path: -path.rank)
             floor = max((path.rank for path in [*ranked[:1], *done]), default=0) + limits.beam_floor

@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from asr.decode import DecoderSettings, Weights, build_decoder
+from asr.decode.alphabet import GAP
 from asr.decode.scoring import rules_of
 from asr.decode.whisper.readings import Reader, Spelling, Words
 from asr.decode.whisper.search import Limits, Search, together
@@ -78,7 +79,7 @@ def score(words, text):
 @given(st.lists(st.sampled_from(["the", "cat", "sat", "mat", "dog", "tac", "hotter"]), min_size=1))
 def test_a_text_scores_as_it_does_in_the_ctc_search(lm, words, said):
     text = " ".join(said)
-    labels = ["", " ", *sorted(set("".join(words.vocabulary.words)))]
+    labels = ["", " ", *sorted(words.letters - {GAP})]
     emissions = 60.0 * np.eye(len(labels))[[at for each in text for at in (labels.index(each), 0)]]
     settings = DecoderSettings("fast").with_weights(WEIGHTS)
     found = build_decoder(labels, lm, settings).decode(emissions)
