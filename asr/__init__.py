@@ -1,4 +1,4 @@
-"""A CTC speech toolkit: n-gram models, acoustic models, decoding and scoring."""
+"""A speech toolkit: n-gram models, acoustic models, decoding and scoring."""
 
 from typing import TYPE_CHECKING
 

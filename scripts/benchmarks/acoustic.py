@@ -2,8 +2,6 @@
 
     python scripts/benchmarks/acoustic.py english_test.jsonl --systems pipeline ours
     python scripts/benchmarks/acoustic.py read_test.jsonl --model compact --systems ours
-    python scripts/benchmarks/acoustic.py read_test.jsonl --model openai/whisper-small \
-        --systems whisper
 
 Each system runs in a process of its own. Its speed counts reading the audio; loading is apart.
 """
@@ -30,12 +28,12 @@ def ours(name, precision="auto"):
     return lambda clips: [decoder.decode(frames).text for frames in model.emissions_for(clips)]
 
 
-def pipeline(name, **options):
+def pipeline(name):
     import transformers
 
     recognise = transformers.pipeline("automatic-speech-recognition", name, device="cpu")
     # Samples and not paths, with which the pipeline would start ffmpeg for every clip.
-    return lambda clips: [recognise(read_audio(clip.audio), **options)["text"] for clip in clips]
+    return lambda clips: [recognise(read_audio(clip.audio))["text"] for clip in clips]
 
 
 SYSTEMS = {
@@ -43,9 +41,6 @@ SYSTEMS = {
     "ours-int8": lambda name: ours(name, "int8"),
     "ours-float32": lambda name: ours(name, "float32"),
     "pipeline": pipeline,
-    "whisper": lambda name: pipeline(
-        name, generate_kwargs={"language": "fa", "num_beams": 1, "max_new_tokens": 120}
-    ),
 }
 
 

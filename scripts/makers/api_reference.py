@@ -31,6 +31,7 @@ PUBLIC = {
     ),
     "persenrich.experiment.enriched_corpus": "write_enriched",
     "persenrich.experiment.speech": "Recognizer SpeechSettings",
+    "persenrich.experiment.options": "Whisper",
     "persenrich.experiment.spelling": "joined",
     "persenrich.experiment.evaluation": "Evaluation.compare",
     "persenrich.experiment.results": "SystemResult.name.on load_results",
@@ -47,7 +48,7 @@ PUBLIC = {
     "asr.data": "read_manifest Utterance read_audio TimedWord break_cues write_subtitles",
     "asr.acoustic": (
         "load_acoustic AcousticSettings AcousticModel.emissions.emissions_for save_emissions "
-        "OnnxSettings train_acoustic TrainingSettings"
+        "OnnxSettings WhisperSettings train_acoustic TrainingSettings"
     ),
     "asr.decode": (
         "build_decoder DecoderSettings Decoder.decode.nbest.decode_batch.start "
