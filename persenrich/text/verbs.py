@@ -24,6 +24,7 @@ Tense = Literal[
     "infinitive",  # رفتن 'to go'
 ]
 Weighted = tuple[tuple[str, float], ...]
+_Cell = tuple[Tense, Person, bool]
 
 
 class Verb(NamedTuple):
@@ -67,6 +68,7 @@ _SPOKEN_ENDINGS: tuple[Weighted, ...] = (
 _FULL_STEM_IMPERATIVES = ("رو", "شو", "ده", "گوی")
 OFTEN_BARE = ("کرد", "شد", "بود", "داشت", "داد")
 _GLIDING = ("آمد", "آورد", "افتاد", "انداخت")
+_ODD_STEMS = {"هست": ("یست",), "گذار": ("ذاشت", "زاشت"), "ایست": ("س", "ست", "ساد", "ستاد")}
 _RIVAL_SHARE = 0.12
 _LIKELIER_FIRST = (Person.SG3, Person.SG1, Person.SG2, Person.PL3, Person.PL1, Person.PL2)
 # All that can follow a stem in the index, which also lists stems without their final ی.
@@ -218,17 +220,17 @@ def all_verbs() -> tuple[Verb, ...]:
 def analyze_verb(word: str) -> tuple[VerbForm, ...]:
     """Each reading of a word, everyday and written verbs first. Half-spaces are ignored."""
     letters = word.replace(ZWNJ, "")
-    index = _stem_index()
-    ranks = {
-        rank
+    index, chains = _stem_index(), _prefix_chains()
+    parts = {
+        (rank, *prefixes, is_past)
         for start in range(min(len(letters), 8))
-        if letters[:start] in _prefix_chains()
+        for prefixes in chains.get(letters[:start], ())
         for end in range(max(start + 1, len(letters) - 5), len(letters) + 1)
         if letters[end:] in _SUFFIXES
-        for rank in index.get(letters[start:end], ())
+        for rank, is_past in index.get(letters[start:end], ())
     }
-    readings = [form for rank in sorted(ranks) for form in _paradigm(rank).get(letters, ())]
-    return tuple(sorted(readings, key=_unlikeliness))
+    found = sorted(each for part in parts for each in _paradigm(*part).get(letters, ()))
+    return tuple(sorted((form for _, _, form in found), key=_unlikeliness))
 
 
 def _unlikeliness(form: VerbForm) -> tuple[bool, bool, bool]:
@@ -244,37 +246,53 @@ def verb_named(lemma: str) -> Verb | None:
 
 
 @cache
-def _paradigm(rank: int) -> dict[str, list[VerbForm]]:
-    paradigm: dict[str, list[VerbForm]] = {}
-    for form in forms_of(all_verbs()[rank]):
-        written = conjugate(form)
-        paradigm.setdefault(written.replace(ZWNJ, ""), []).append(form)
+def _paradigm(rank: int, *part: bool) -> dict[str, list[tuple[int, int, VerbForm]]]:
+    """The forms in one part of a verb's paradigm, by their letters, each after its place."""
+    verb = all_verbs()[rank]
+    paradigm: dict[str, list[tuple[int, int, VerbForm]]] = {}
+    for place, cell in _parts(verb == EXISTS).get(part, ()):
+        written = conjugate(form := VerbForm(verb, *cell))
+        paradigm.setdefault(written.replace(ZWNJ, ""), []).append((rank, place, form))
         for spoken, _ in conjugate_spoken(form):
             if spoken != written:
                 readings = paradigm.setdefault(spoken.replace(ZWNJ, ""), [])
-                readings.append(form._replace(colloquial=True))
+                readings.append((rank, place, VerbForm(verb, *cell, colloquial=True)))
     return paradigm
 
 
 @cache
-def _stem_index() -> dict[str, list[int]]:
-    """The verbs that a stem may belong to, under each shape that the stem takes after a prefix."""
-    index: dict[str, list[int]] = {}
-    for rank, verb in enumerate(all_verbs()):
-        stems = {verb.past, verb.present, *verb.spoken_present, *verb.spoken_past}
+def _parts(is_exists: bool) -> dict[tuple[bool, ...], list[tuple[int, _Cell]]]:
+    """The cells by what a word's letters show: negation, می and a past stem.
+
+    Most words that look like a verb fit one part, so the rest need never be conjugated.
+    """
+    parts: dict[tuple[bool, ...], list[tuple[int, _Cell]]] = {}
+    for place, (_, tense, person, negated, _) in enumerate(forms_of(all_verbs()[not is_exists])):
+        part = negated, tense in _DURATIVE, tense in (*_PAST_STEM, "infinitive")
+        parts.setdefault(part, []).append((place, (tense, person, negated)))
+    return parts
+
+
+@cache
+def _stem_index() -> dict[str, list[tuple[int, bool]]]:
+    """The verbs that each shape of a stem may belong to, and whether it is their past stem."""
+    index: dict[str, list[tuple[int, bool]]] = {}
+    for (rank, verb), is_past in product(enumerate(all_verbs()), (False, True)):
+        stems = {verb.past, *verb.spoken_past} if is_past else {verb.present, *verb.spoken_present}
         stems |= {stem[:-1] for stem in stems if stem.endswith("ی")}
         stems |= {stem.replace("آ", "ا") for stem in stems if stem[0] == "آ"}
         stems |= {stem[1:] for stem in stems if stem[0] == "ا"}
-        stems |= {"هست": {"یست"}, "گذار": {"ذاشت", "زاشت"}, "ایست": {"س", "ست", "ساد", "ستاد"}}.get(
-            verb.present, set()
-        )
-        for stem in stems:
-            index.setdefault(stem, []).append(rank)
+        for stem in stems.union(_ODD_STEMS.get(verb.present, ())):
+            index.setdefault(stem, []).append((rank, is_past))
     return index
 
 
 @cache
-def _prefix_chains() -> frozenset[str]:
-    preverbs = {verb.preverb for verb in all_verbs()}
+def _prefix_chains() -> dict[str, set[tuple[bool, bool]]]:
+    """All that can stand before a stem, with whether it negates and whether it has می."""
+    chains: dict[str, set[tuple[bool, bool]]] = {}
     inflections = ("", "ی", "ب", "بی", "ن", "نی", "می", "نمی")
-    return frozenset(map("".join, product(preverbs, inflections)))
+    for preverb, inflection in product({verb.preverb for verb in all_verbs()}, inflections):
+        shown = inflection.startswith("ن"), inflection.endswith("می")
+        chains.setdefault(preverb + inflection, set()).add(shown)
+    return chains
