@@ -20,6 +20,7 @@ from persenrich.text import ZWNJ, lexicon, normalize_for_scoring
 from persenrich.text.letters import ALPHABET
 from persenrich.text.nouns import SPOKEN_CLITICS, WRITTEN_CLITICS
 from persenrich.text.person import Person
+from persenrich.text.spelling import listed_spelling
 from persenrich.text.verbs import EXISTS, OFTEN_BARE, VerbForm, analyze_verb
 
 # The table of spoken words also has synonyms. A pair in it is one word if these changes make it.
@@ -71,6 +72,7 @@ _PERSIAN = re.compile(f"[{ALPHABET}{ZWNJ}]{{2,30}}")
 _ENDINGS = re.compile(
     f"{ZWNJ}?(?:تر(?:ین)?)?{ZWNJ}?(?:ها|ا)?(?:ا?ی?ی)?(?:ا?(?:{_ANY_OWNER}))?(?:ه|هه)?"
 )
+_PREPOSITION_AND_OWNER = re.compile(f"(?:{'|'.join(_PREPOSITIONS)})(?:{_ANY_OWNER})")
 _RAISED = re.compile("و(?=[نم][^و]*$)")
 _PLURAL = re.compile(f"(..+?)({ZWNJ}?ها|(?<![اه{ZWNJ}])ا)(?:(یی?)|ی?{ZWNJ}?({_ANY_OWNER}))?")
 _RIVAL_STEMS = {"یوفت": "یفت", "وایمی": "وامی", "میامد": "میومد", "میاورد": "میآورد"}
@@ -82,9 +84,9 @@ _FUSED = [
     for ending, words in (
         (f"(?<![ا{ZWNJ}])و", ["را"]),  # کتابو
         (f"{ZWNJ}?ر[وا]", ["را"]),  # اینارو
-        (f"(?:{ZWNJ}?|(?<=ه){ZWNJ}ا)م", ["هم"]),  # منم، دیگه‌م
+        (f"{ZWNJ}?م", ["هم"]),  # منم، دیگه‌م
         (f"(?<![ا{ZWNJ}])ه", ["است", "هست"]),  # خوبه
-        (f"(?:{ZWNJ}?ست|(?<=[اوه]){ZWNJ}?س|(?<=ه){ZWNJ}اس)", ["است", "هست"]),  # کجاس، خسته‌س
+        (f"(?:{ZWNJ}?ست|(?<=..[اوه]){ZWNJ}?س|(?<=ه){ZWNJ}اس)", ["است", "هست"]),  # کجاس، خسته‌س
     )
 ]
 
@@ -102,7 +104,8 @@ def written_readings(word: str) -> frozenset[Reading]:
     found: set[Reading] = {(key,) for key in _keys(word)}
     for phrase in _phrases().get(word.replace(ZWNJ, ""), ()):
         found.update(product(*map(_keys, phrase.split())))
-    found.update(_fused(word))
+    if not _PREPOSITION_AND_OWNER.fullmatch(word):  # ازم is 'from me', and no از هم 'apart'.
+        found.update(_fused(word))
     first, _, second = word.partition(ZWNJ)
     if word.startswith(("ازین", "ازون")):  # ازونجا 'from there'
         found.update(("از", *rest) for rest in written_readings("ا" + word[2:]))
@@ -124,19 +127,19 @@ def _keys(word: str) -> frozenset[str]:
 
 
 def _is_listed(word: str) -> bool:
-    return word.replace(ZWNJ, "") in lexicon.spellings()
+    return listed_spelling(word) is not None
 
 
-def _is_common(word: str) -> bool:
+def _frequency(word: str) -> int:
     """The list also has words that its corpus never showed, some of them spoken forms."""
-    spelling = lexicon.spellings().get(word.replace(ZWNJ, ""))
-    return spelling is not None and lexicon.words()[spelling].frequency > 0
+    spelling = listed_spelling(word)
+    return lexicon.words()[spelling].frequency if spelling else 0
 
 
 @lru_cache(maxsize=500_000)
 def verb_forms(word: str) -> tuple[VerbForm, ...]:
     """The readings as a verb that are safe to go by."""
-    if "ون" in word and _is_common(word):  # روند is 'process' far more often than 'drove'.
+    if "ون" in word and _frequency(word):  # روند is 'process' far more often than 'drove'.
         return tuple(f for f in analyze_verb(word) if _is_safe(f) and not f.colloquial)
     usual = _RIVAL_STEM.sub(lambda stem: _RIVAL_STEMS[stem[0]], word)
     forms = list(filter(_is_safe, analyze_verb(word) or analyze_verb(usual)))
@@ -178,10 +181,14 @@ def _verb_key(form: VerbForm) -> str:
 
 def _verb_keys(word: str) -> Iterator[str]:
     yield from map(_verb_key, verb_forms(word))
-    for clitic, owner in _OWNERS.items():  # بذارنش 'that they put it'
-        if owner is not Person.SG1 and word.endswith(clitic) and not _is_listed(word):
-            hosts = verb_forms(word.removesuffix(clitic)) if len(word) > len(clitic) + 2 else ()
-            yield from (f"{_verb_key(form)}+{owner.name}" for form in hosts)
+    for host, owner in _owned(word):  # بذارنش 'that they put it'
+        if owner is not Person.SG1 and len(host) > 2 and not _is_listed(word):
+            yield from (f"{_verb_key(form)}+{owner.name}" for form in verb_forms(host))
+
+
+def _owned(word: str) -> list[tuple[str, Person]]:
+    """What stands before the clitic of a person, if the word ends in one, and that person."""
+    return [(word[:-size], _OWNERS[word[-size:]]) for size in (1, 3) if word[-size:] in _OWNERS]
 
 
 def _noun_keys(word: str) -> Iterator[str]:
@@ -189,10 +196,9 @@ def _noun_keys(word: str) -> Iterator[str]:
     if (match := _PLURAL.fullmatch(word)) and not _is_listed(match[1] + match[2]):
         stem, _, ending, clitic = match.groups()
         yield f"{stem.replace(ZWNJ, '')}+ها+{_OWNERS[clitic].name if clitic else ending or ''}"
-    for clitic, owner in _OWNERS.items():
-        host = word.removesuffix(clitic)
+    for host, owner in _owned(word):
         # دوستان is a plural, and has no تان.
-        if host != word and len(host) > 1 and not (owner.is_plural and _is_listed(word[:-2])):
+        if len(host) > 1 and not (owner.is_plural and _is_listed(word[:-2])):
             for stem in _owned_stems(host):
                 yield f"{stem.replace(ZWNJ, '')}+{owner.name}"
 
@@ -202,7 +208,7 @@ def _owned_stems(host: str) -> Iterator[str]:
         yield host[:-2]
         return
     yield host
-    if host.endswith(("ای", "وی")) and _is_common(host[:-1]):  # صدایش، صداش
+    if host.endswith(("ای", "وی")) and _frequency(host[:-1]):  # صدایش، صداش
         yield host[:-1]
     # دوچرخش is دوچرخه‌اش, and کلاش is کلاهش; but نامش is no نامه‌اش.
     if len(host) > 2 and _is_listed(host + "ه") and not lexicon.has_tag(host, "N"):
@@ -237,23 +243,26 @@ def _fused(word: str) -> Iterator[Reading]:
     """Its readings as a host and the words that lean on it."""
     if any(map(_is_participle, verb_forms(word))):  # Speech says شده for شده است.
         yield from ((key, "است") for key in _keys(word))
-    is_whole = _is_common(word) or verb_forms(word)
+    is_whole = _is_listed(word) or verb_forms(word)
     for pattern, clitics in _FUSED:
         if match := pattern.fullmatch(word):
             host = match[1]
-            # بده may be بد است 'it is bad', but نامه is no نام است, and رفتم no رفت هم.
-            is_predicate = word == f"{host}ه" and _is_adjective(host) and not verb_forms(host)
-            is_curio = _is_listed(word) and not _is_listed(host)
-            if is_predicate or not (is_whole or is_curio):
+            if not is_whole or (word == f"{host}ه" and _is_predicate(host)):
                 hosts: list[Reading] = [(key,) for key in _keys(host)]
                 if "هم" in clitics:
                     hosts += [reading for reading in _fused(host) if reading[-1] == "را"]
                 yield from ((*each, clitic) for each in hosts for clitic in clitics)
     for ending, person in _COPULAS.items():  # خوبین 'you are well'
-        host = word.removesuffix(ending).removesuffix(f"{ZWNJ}ا").rstrip(ZWNJ)
         if word.endswith(ending) and not is_whole:
+            host = word.removesuffix(ending).removesuffix(f"{ZWNJ}ا").rstrip(ZWNJ)
             copula = _verb_key(VerbForm(EXISTS, "bare", Person(person)))
             yield from ((key, copula) for key in _keys(host) if _is_adjective(key))
+
+
+def _is_predicate(host: str) -> bool:
+    """بده may be بد است 'it is bad', but نامه is no نام است, nor جامعه 'society' جامع است."""
+    is_commoner = _frequency(host) >= _frequency(f"{host}ه")
+    return is_commoner and _is_adjective(host) and not verb_forms(host)
 
 
 def _is_adjective(key: str) -> bool:

@@ -38,6 +38,8 @@ _DURATIVES = frozenset(("می", "نمی", *(p + m for p in _PREVERBS for m in ("
 _NO_SUFFIX = frozenset(("که", "به", "بی", "چه", "نه", "و", "از", "با", "را", "یا", "تا"))
 _AFFIXES = _DURATIVES | _PREVERBS | _FREE_SUFFIXES | _HEH_SUFFIXES
 _LONGEST_WORD = 40
+_SPOKEN_ENDINGS = ("و", "ا", "ت", "ش")  # The object mark, the plural, 'your' and 'his'.
+_HOST_ODDS = 100
 
 
 @lru_cache(maxsize=1_000_000)
@@ -63,7 +65,7 @@ def _respell(word: str) -> str:
         return word
     if match := _SETTLED.fullmatch(letters):
         return match[1] + ZWNJ + match[2] if match[2] else letters
-    listed = lexicon.spellings().get(letters)
+    listed = listed_spelling(word)
     may_be_verb = f"می{ZWNJ}" in word or not (listed or f"{ZWNJ}ها" in word)
     if may_be_verb and (verb := _spell_verb(letters)):
         return verb
@@ -76,6 +78,19 @@ def _is_doubtful(listed: str) -> bool:
     """Whether other words have these letters: حرفه‌ای and حرف‌های, لی‌لی and لیلی."""
     first, _, last = listed.rpartition(ZWNJ)
     return last in ("ای", "های", first)
+
+
+def listed_spelling(word: str) -> str | None:
+    """The lexicon's word with these letters, unless they far likelier spell another with an ending.
+
+    پسرو is پسر 'boy' as an object, and hardly ever پس‌رو 'regressive'.
+    """
+    listed = lexicon.spellings().get(word.replace(ZWNJ, ""))
+    if listed and ZWNJ in listed and ZWNJ not in word and word[3:].endswith(_SPOKEN_ENDINGS):
+        host, compound = lexicon.words().get(word[:-1]), lexicon.words()[listed]
+        if host and host.frequency > _HOST_ODDS * (compound.frequency + 1):
+            return None
+    return listed
 
 
 def _spell_verb(letters: str) -> str | None:

@@ -48,6 +48,7 @@ def test_one_spelling_for_every_way_of_typing(raw, clean):
         "تنها اشتها دختر",
         "می ناب",
         "لیلی",
+        "پسرو پس_رو همسرا بینیش",
     ],
 )
 def test_look_alikes_are_left_alone(text):
