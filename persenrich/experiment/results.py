@@ -37,6 +37,18 @@ class Clip(NamedTuple):
         return cls(str(folder / utterance.audio.name), utterance.offset, utterance.duration)
 
 
+# How the settings begin that shape a language model or its search.
+_OF_MODELS = (
+    "corpus",
+    "max_",
+    "min_counts",
+    "mix",
+    "domain",
+    "dev",
+    "adapt",
+    "decoder",
+    "hotwords",
+)
 _UNSUMMED: dict[str, Any] = {"summed_sentences": None}  # What a result that does not say has.
 _log = logging.getLogger(__name__)
 
@@ -122,6 +134,8 @@ class SystemResult:
             return True
         if key == "seed":
             return self.lm == BASELINE  # It draws the sample of corpus_words=.
+        if self.lm == GREEDY and key.startswith(_OF_MODELS):
+            return False
         return not key.startswith(("lm.", "ablate", "parser"))
 
     @property

@@ -100,3 +100,11 @@ def test_different_test_sets_of_one_name_are_never_compared():
     systems = merge([system("baseline", 16), second])
     assert [row.test_set for row in tabulate(systems)] == ["talk", "talk (2)"]
     assert all_pairs(systems) == verdicts(systems) == []
+
+
+def test_greedy_decoding_is_not_named_by_the_settings_of_a_model():
+    def greedy(key, **config):
+        return replace(system("none", 9), key=key, provenance={"config": config})
+
+    runs = greedy("a", corpus_words=200, acoustic={"batch": 1}), greedy("b", acoustic={"batch": 2})
+    assert [r.name for r in merge(runs)] == ["greedy acoustic.batch=1", "greedy acoustic.batch=2"]
