@@ -1,6 +1,7 @@
 """The report's errors by kind: each system's, what it changed, and examples."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from persenrich.experiment.kind_tables import (
     KindRow,
@@ -42,19 +43,21 @@ class _Kinds:
         self.sorted = [each for each in among if self.runs(each)]
         self.ranked = ranked_by_wer(self.sorted, test_set)
         self.rivals = {each: self._rival(each) for each in self.sorted}
-        self.rows = {
-            each.name: kind_rows(self.runs(each), self.before(each)) for each in self.sorted
-        }
+        self.rows = {each.name: kind_rows(*self.paired(each)) for each in self.sorted}
 
     def runs(self, entrant: Entrant) -> list[SortedErrors]:
         return [self._errors[run.key] for run in entrant.runs if run.key in self._errors]
 
-    def before(self, entrant: Entrant) -> list[SortedErrors]:
-        """For each run, the errors that it is compared with: its own baseline's, if it has one."""
+    def paired(self, entrant: Entrant) -> tuple[list[SortedErrors], list[SortedErrors]]:
+        """Its runs, each beside its own baseline, or else beside every seed of its rival."""
         if not (rival := self.rivals[entrant]):
-            return []
-        runs = (run for run in entrant.runs if run.key in self._errors)
-        return [self._errors.get(run.baseline or "", self.runs(rival)[0]) for run in runs]
+            return self.runs(entrant), []
+        pairs = [
+            (self._errors[run.key], self._errors[other.key])
+            for run, other in product(entrant.runs, rival.runs)
+            if run.baseline in (None, other.key) and {run.key, other.key} <= self._errors.keys()
+        ]
+        return [own for own, _ in pairs] or self.runs(entrant), [other for _, other in pairs]
 
     def _rival(self, entrant: Entrant) -> Entrant | None:
         if entrant.lm == GREEDY or entrant.system.baseline:
@@ -73,7 +76,7 @@ class _Kinds:
         """Of the best language model, and of each other recogniser; with headings first."""
         ours = sorted(self.ranked, key=lambda e: (e.lm in (GREEDY, OTHER), e.lm == BASELINE))[:1]
         for each in dict.fromkeys(ours + [e for e in self.ranked if e.lm == OTHER]):
-            headings, *lines = example_table(self.runs(each)[0], *self.before(each)[:1])
+            headings, *lines = example_table(*(side[0] for side in self.paired(each) if side))
             if each is ours[0]:
                 yield ["system", *headings]
             yield from ([each.name, *line] for line in lines)
