@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import PurePath
 from typing import Any
 
+from asr.io.alternations import ALTERNATION
+from asr.lm.perplexity import FLOOR, MODEL_SHARE
 from asr.score import unit_of
 from persenrich.experiment.report.entrants import Entrant, entrants, names_of_test_sets
 from persenrich.experiment.results import BASELINE, GREEDY, OTHER, SystemResult
@@ -62,11 +64,13 @@ def _language_models(models: Systems) -> Iterator[str]:
     if built := [s for s in models if s.lm == BASELINE or _recipe_has(s, "reorder", "permute")]:
         orders = sorted({system.order for system in built if system.order})
         of_order = f"order{'s' * (len(orders) > 1)} {_listed(orders)}"
-        yield f"We built word n-gram language models of {of_order}{_corpus(built)}."
+        yield f"We built word n-gram language models of {of_order}{_corpora(built)}."
     if any(system.lm == BASELINE for system in built):
         yield "The baseline is a modified Kneser-Ney model of the normalised sentences."
     for lm in dict.fromkeys(system.lm for system in models if system.lm != BASELINE):
         yield from _recipe(lm, [system for system in models if system.lm == lm])
+    if limits := _size_limits(models):
+        yield f"Enriched models were limited to {limits} times their baseline's n-grams."
     if parsed := [system for system in built if system.lm != BASELINE]:
         yield f"Syntactic trees came from {_listed(map(_parser, parsed))}."
     for key, phrase in _EXTRAS.items():
@@ -78,6 +82,17 @@ def _language_models(models: Systems) -> Iterator[str]:
         yield f"Mixture weights were fitted on {_listed(_shown(s.config['dev']) for s in fitted)}."
 
 
+def _size_limits(models: Systems) -> str:
+    """Only if every enriched model is within its own: a very small one is never pruned."""
+    sizes = {each.key: sum(each.ngrams) for each in models}
+    limits = []
+    for system in (each for each in models if _recipe_has(each, "size_limit")):
+        limits.append(limit := system.config["lm"]["size_limit"])
+        if sizes[system.key] > limit * sizes.get(system.baseline or "", 0):
+            return ""
+    return _listed((f"{limit:g}" for limit in limits), "or")
+
+
 def _recipe_has(system: SystemResult, *keys: str) -> bool:
     return system.lm != BASELINE and any(key in system.config.get("lm", {}) for key in keys)
 
@@ -86,8 +101,15 @@ def _is_mixture(system: SystemResult) -> bool:
     return _recipe_has(system, "reorder") or any(map(system.config.get, ("mix", "domain", "adapt")))
 
 
+def _corpora(built: Systems) -> str:
+    """In a sweep, each corpus has models and a size of its own."""
+    names = [str(system.config.get("corpus")) for system in built]
+    groups = ([s for s, own in zip(built, names, strict=True) if own == name] for name in names)
+    return ", and separately".join(filter(None, dict.fromkeys(map(_corpus, groups))))
+
+
 def _corpus(built: Systems) -> str:
-    if not (files := _listed(_shown(system.config.get("corpus")) for system in built)):
+    if not (files := _shown(built[0].config.get("corpus"))):
         return ""
     sizes: dict[bool, set[int]] = {True: set(), False: set()}
     for system in built:
@@ -115,7 +137,10 @@ def _recipe(lm: str, own: Systems) -> Iterator[str]:
         text += f" ({variants})" * bool(variants)
         text += f", and smoothed with {shared}" * bool(shared)
         text += ", and then mixed with the baseline" * all(s.config.get("dev") for s in own)
-        yield text + "; each ablation omits what its name says" * (len(set(steps)) > 1) + "."
+        yield text + "; some runs left out some of this" * (len(set(steps)) > 1) + "."
+        has_forms = all({"word_forms", "colloquial"} <= each for each in steps)
+        if has_forms and all(each.get("word_form_share") for each in settings):
+            yield "Its vocabulary also has inflected and spoken forms that no variant used."
     elif _recipe_has(own[0], "permute"):
         permuted = {each["permute"] for each in settings}
         how = "with and without" if len(permuted) > 1 else "with" if any(permuted) else "without"
@@ -195,7 +220,10 @@ def _search(system: SystemResult) -> str:
         return "a beam search over Whisper's decoder, by shallow fusion"
     if not (_is_ctc(system) and (search := _SEARCHES.get(decoder.get("engine")))):
         return "the recogniser's search"
-    return f"{search} with {'pyctcdecode' if decoder.get('exact') else 'persenrich'}'s scoring"
+    # In a result that records no width of its search, only the fast engine had our scoring.
+    could_be_ours = decoder["engine"] == "fast" or "ctc_beam_width" in system.provenance
+    whose = "persenrich" if could_be_ours and not decoder.get("exact") else "pyctcdecode"
+    return f"{search} with {whose}'s scoring"
 
 
 def _beam_width(system: SystemResult) -> int | None:
@@ -221,13 +249,21 @@ def _test_sets(done: Systems) -> Iterator[str]:
         yield f"We tested on {_listed(sets)}."
     if has_perplexity:
         yield (
-            "Perplexity counts sentence ends, and gives every unknown word the same cost, so that "
-            "it is comparable across vocabularies."
+            f"Perplexity counts sentence ends, and takes each probability p as {MODEL_SHARE:g}p + "
+            f"{FLOOR:f}, with p = 0 for an unknown word, so that it is comparable across "
+            "vocabularies."
         )
     if any(m.perplexity and m.perplexity.summed_sentences for s in done for m in s.measurements):
-        yield "Where a reference allows several wordings, their probabilities are summed."
+        yield (
+            "Where a reference allows several wordings, their probabilities are summed, and its "
+            "length is that of the first."
+        )
+    if any(m.has_first_wording_perplexity for s in done for m in s.measurements):
+        yield "Where a transcript allows several wordings, perplexity is of the first."
     if has_wer:
         yield "WER and CER are of normalised text, and forgive the spelling of half-spaces."
+    if any(ALTERNATION.search(text) for s in done for m in s.measurements for text in m.references):
+        yield "Errors are counted against the closest wording that a reference allows."
     if any(m.score and m.score.register_wer is not None for s in done for m in s.measurements):
         yield "The any-register WER also takes the written and spoken forms of a word as one."
 

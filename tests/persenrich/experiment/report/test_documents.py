@@ -109,3 +109,35 @@ def test_the_methods_name_a_ctc_search_only_for_a_ctc_model(option, name, claim)
     assert "width of 32" in text
     assert "ships with persenrich" in text
     assert "We built" not in text
+
+
+def built(lm, wrong, words=50, /, **config):
+    result = replace(system(lm, wrong), provenance={"config": config, "corpus_words": words})
+    return replace(result, key=f"{lm} 3 {{}}" if wrong == 9 else f"{lm} {wrong}")
+
+
+def test_the_methods_give_each_swept_corpus_its_own_size():
+    big, small = built("baseline", 2, 900, corpus="big.txt"), built("baseline", 3, corpus="a.txt")
+    assert "big.txt (900 words), and separately from a.txt (50 words)." in methods([big, small])
+
+
+@pytest.mark.parametrize(("limit", "is_claimed"), [(2.5, True), (1.01, False), (0, False)])
+def test_the_methods_state_a_size_limit_only_if_the_models_keep_to_it(limit, is_claimed):
+    recipe = {"reorder": True, "size_limit": limit}
+    text = methods([built("baseline", 9), built("enriched", 2, lm=recipe)])
+    assert (f"limited to {limit} times" in text) == is_claimed
+    assert "0.9p + 0.000001" in text
+
+
+@pytest.mark.parametrize(
+    ("engine", "facts", "whose"),
+    [
+        ("pyctcdecode", {}, "pyctcdecode"),
+        ("fast", {}, "persenrich"),
+        ("pyctcdecode", {"ctc_beam_width": 32}, "persenrich"),
+    ],
+)
+def test_the_methods_name_the_scoring_that_a_stored_run_had(engine, facts, whose):
+    config = {"decoder": {"engine": engine, "exact": False}}
+    origin = {"config": config, "options": {"acoustic": "compact"}} | facts
+    assert f"with {whose}'s scoring" in methods([replace(system("ready", 2), provenance=origin)])
