@@ -9,7 +9,6 @@ on our network since that is far quicker; `speed` counts how often the two give 
 """
 
 import argparse
-import json
 import multiprocessing
 import resource
 import time
@@ -25,6 +24,8 @@ from asr.data import Utterance, check_audio, read_audio, read_manifest
 from asr.data.audio import SAMPLE_RATE
 from asr.decode.whisper.search import Path as TokenPath
 from asr.decode.whisper.windows import each_window
+from asr.io.files import read_json
+from asr.io.outputs import write_json
 from asr.score import Transcript, compare
 from persenrich.experiment.decoding import WhisperSearch
 from persenrich.experiment.options import Whisper
@@ -84,13 +85,13 @@ def accuracy(options, clips):
     clips = list(joined(clips, work)) if options.joined else clips
     name = Path(options.manifest).stem + "-joined" * options.joined
     whisper = Whisper(name=options.model, precision=options.precision)
-    model, padded = whisper.load(), replace(whisper, full_padding=True).load()
+    model, padded = whisper.load(), replace(whisper, full_padding=not options.quick).load()
 
     def stored(system, compute):
         """So that a run can be resumed."""
         if not (file := work / f"{system}.json").exists():
-            file.write_text(json.dumps(compute(), ensure_ascii=False), "utf-8")
-        return json.loads(file.read_text("utf-8"))
+            write_json(file, compute())
+        return read_json(file)
 
     def tuned(search):
         dev = read_manifest(options.dev)
@@ -210,6 +211,7 @@ def main():
     parser.add_argument("--lm", nargs="+", required=True, help="models' files")
     parser.add_argument("--dev", help="a manifest to tune on; without it, the default weights")
     parser.add_argument("--joined", action="store_true", help="join each speaker's clips")
+    parser.add_argument("--quick", action="store_true", help="short padding for Whisper's own too")
     parser.add_argument("--model", default=Whisper.name)
     parser.add_argument("--precision", default="auto")
     parser.add_argument("--work", default="whisper-work", help="keeps each finished step")
