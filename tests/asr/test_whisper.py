@@ -107,6 +107,21 @@ def test_a_language_model_changes_a_word_and_keeps_the_punctuation(model, clips,
     assert tuning.best.wer == min(trial.wer for trial in tuning.trials)
 
 
+def test_a_fine_tune_loads_as_trainers_save_it(exact, clips, tmp_path):
+    """With no suppressed tokens and no heads for timing, and at first with no processor."""
+    import transformers
+
+    tuned = transformers.WhisperForConditionalGeneration.from_pretrained(exact.folder)
+    tuned.generation_config = transformers.GenerationConfig()
+    tuned.save_pretrained(tmp_path)
+    with pytest.raises(InputError, match="save the processor"):
+        WhisperModel(str(tmp_path), WhisperSettings(language="en"))
+    transformers.WhisperProcessor.from_pretrained(exact.folder).save_pretrained(tmp_path)
+    (found,) = decoded(WhisperModel(str(tmp_path), WhisperSettings(language="en")), clips[1:])
+    assert found.text == SAID[1]
+    assert found.words[0].end <= found.words[-1].start
+
+
 def test_a_wrong_language_or_kind_of_model_is_named(model):
     with pytest.raises(InputError, match="has no language persian"):
         WhisperModel(NAME, WhisperSettings(language="persian"))
