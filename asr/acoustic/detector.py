@@ -31,7 +31,9 @@ _STANDS_OUT, _BACKGROUND_FRAMES = 10.0, 47
 _LEAST_PEAK, _MOST_GAIN = 0.1, 30.0
 # The model is late on a soft start, and early on a soft end.
 MARGIN: Seconds = 0.3
-_SHORTEST_GAP: Seconds = 1.5
+# It misses up to a few seconds of quiet or hurried speech, which a strong recogniser still hears.
+_SHORTEST_GAP: Seconds = 4.0
+_TOO_SHORT_TO_JUDGE: Seconds = 1.5
 
 
 class Span(NamedTuple):
@@ -47,7 +49,7 @@ def speech_spans(audio: Samples | Iterable[Samples], gap: Seconds = _SHORTEST_GA
     detector = Detector(gap)
     for block in [audio] if isinstance(audio, np.ndarray) else audio:
         detector.hear(block)
-    if 0 < (length := detector.seconds) < gap:
+    if 0 < (length := detector.seconds) < _TOO_SHORT_TO_JUDGE:
         return [Span(0.0, length)]
     return [
         Span(

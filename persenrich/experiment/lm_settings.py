@@ -10,6 +10,7 @@ from persenrich.experiment.corpus import Text
 from persenrich.syntax import ParserSettings
 
 READY_MODEL = Path(__file__).parents[1] / "data" / "ready.npz"
+READY_SENTENCES = READY_MODEL.with_name("ready_sentences.npy")  # A mark for each that it has seen.
 
 
 @dataclass(frozen=True)

@@ -18,10 +18,10 @@ from persenrich.experiment.estimation import (
     estimate_model,
     store_model,
 )
+from persenrich.experiment.lm_settings import READY_SENTENCES, Prebuilt, Ready
 from persenrich.experiment.lm_settings import Baseline as Baseline
 from persenrich.experiment.lm_settings import External as External
 from persenrich.experiment.lm_settings import LmSettings as LmSettings
-from persenrich.experiment.lm_settings import Prebuilt, Ready
 from persenrich.experiment.perplexity import measure_overlap, measure_perplexities
 from persenrich.experiment.sample import sampled
 from persenrich.experiment.sentences import (
@@ -152,7 +152,10 @@ class LanguageModel:
         seen = [plain_sentences(space, c) for c in (own, *mix, domain) if isinstance(c, Corpus)]
         if not (mix or domain or heard or isinstance(self.settings.recipe, SpeechRecipe)):
             dev = []  # It has nothing to weigh.
-        return measure_overlap(space, seen, dev, texts) if seen or dev else [None] * len(texts)
+        marks = READY_SENTENCES if isinstance(self.settings.recipe, Ready) else None
+        if not (seen or dev or marks):
+            return [None] * len(texts)
+        return measure_overlap(space, seen, dev, texts, marks)
 
 
 def build_unstored(space: Workspace, corpus: Text | None, settings: LmSettings) -> lm.NgramModel:

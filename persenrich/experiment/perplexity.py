@@ -1,9 +1,12 @@
 """The stages that measure a model on text."""
 
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from asr import lm
 from asr.errors import InputError
@@ -14,6 +17,12 @@ from persenrich.experiment.model_files import ModelFile, persian_spellings
 from persenrich.experiment.sentences import Sentences
 from persenrich.experiment.stages import stores_value
 from persenrich.experiment.workspace import Workspace
+from persenrich.text import ZWNJ
+
+
+def mark_of(sentence: str) -> int:
+    """Tells a sentence from others without giving its words, and however they are spaced."""
+    return zlib.crc32(sentence.replace(" ", "").replace(ZWNJ, "").encode())
 
 
 @stores_value("scores")
@@ -34,9 +43,15 @@ def measure_perplexities(
 
 @stores_value("scores")
 def measure_overlap(
-    space: Workspace, corpora: list[Sentences], dev: list[str], texts: Sequence[list[str]]
+    space: Workspace,
+    corpora: list[Sentences],
+    dev: list[str],
+    texts: Sequence[list[str]],
+    marks: Path | None = None,
 ) -> list[float]:
     """The percentage of each text's sentences that are in `corpora` or `dev`, word for word.
+
+    `marks` is a file with the `mark_of` each sentence of one more corpus.
 
     For a sentence with alternations, any wording will do.
     """
@@ -51,4 +66,8 @@ def measure_overlap(
     unseen.difference_update(lines())
     if worded:
         unseen -= {worded[at] for at in said_in(list(map(find_wordings, worded)), lines())}
+    if marks:
+        known = set(np.load(marks).tolist())
+        firsts = {each: " ".join(first_words(find_wordings(each))) for each in unseen}
+        unseen = {each for each, first in firsts.items() if mark_of(first) not in known}
     return [100 * sum(sentence not in unseen for sentence in text) / len(text) for text in texts]

@@ -11,14 +11,18 @@ from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
 
+import numpy as np
+
 from asr import lm
 from asr.io.alternations import parse_wordings
 from asr.io.files import read_lines
 from asr.io.outputs import atomic_path
 from asr.lm.storage import write_small
 from persenrich.cli.console import set_up_console
-from persenrich.experiment.lm_settings import READY_MODEL
+from persenrich.experiment.corpus import Text
+from persenrich.experiment.lm_settings import READY_MODEL, READY_SENTENCES
 from persenrich.experiment.models import LanguageModel, LmSettings
+from persenrich.experiment.perplexity import mark_of
 from persenrich.text import ZWNJ, lm_sentences, read_corpus, spoken_words, tokenize
 
 STANDARD = [
@@ -77,7 +81,8 @@ def untested(paths: list[Path], tested: set[str]) -> Iterator[str]:
     _log.info("%d sentences are kept, and %d are in a test file", len(seen), dropped)
 
 
-def build(data: Path, hold_out_dev: bool) -> lm.NgramModel:
+def build(data: Path, hold_out_dev: bool) -> tuple[lm.NgramModel, list[int]]:
+    """The model, and the marks by which a report finds test sentences that it has seen."""
     tested = test_sentences(data)
     if not tested:
         raise SystemExit(f"{data}: has no test files; give the folder of public data")
@@ -89,7 +94,8 @@ def build(data: Path, hold_out_dev: bool) -> lm.NgramModel:
             sentences = untested([data / source for source in sources], tested)
             file.write_text("".join(f"{each}\n" for each in sentences), "utf-8")
         models = [LanguageModel.of(corpus, settings).build() for corpus in (files, files[1])]
-    return lm.prune(lm.mix(models, [1 - INFORMAL_SHARE, INFORMAL_SHARE]), MAX_NGRAMS)
+        marks = sorted(set(map(mark_of, Text(tuple(map(str, files))).sentences())))
+    return lm.prune(lm.mix(models, [1 - INFORMAL_SHARE, INFORMAL_SHARE]), MAX_NGRAMS), marks
 
 
 def main() -> None:
@@ -99,11 +105,12 @@ def main() -> None:
     parser.add_argument("--hold-out-dev", action="store_true", help="to measure on blogs_dev.txt")
     options = parser.parse_args()
     set_up_console(logging.INFO)
-    model = build(options.data, options.hold_out_dev)
+    model, marks = build(options.data, options.hold_out_dev)
     with atomic_path(options.out) as scratch:
         write_small(model, scratch)
         if (size := scratch.stat().st_size) >= MAX_BYTES:
             raise SystemExit(f"the model would take {size:,} bytes; lower MAX_NGRAMS")
+    np.save(options.out.with_name(READY_SENTENCES.name), np.array(marks, np.uint32))
     _log.info("wrote %s: %s n-grams in %s bytes", options.out, model.counts, f"{size:,}")
 
 

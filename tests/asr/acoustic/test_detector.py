@@ -70,3 +70,8 @@ def test_it_needs_no_torch():
         "speech_spans(numpy.zeros(16000)); sys.exit('torch' in sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_few_seconds_between_speech_are_kept_since_it_may_have_missed_words(speech):
+    audio = np.concatenate([speech, SOUNDS["noise"][: 3 * RATE], speech])
+    assert speech_spans(audio) == [(0, len(audio) / RATE)]

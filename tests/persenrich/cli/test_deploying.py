@@ -124,3 +124,14 @@ def test_the_maker_leaves_out_what_is_tested_on(tmp_path):
     (folder / "train.txt").write_text("\n".join(lines), "utf-8")
     kept = maker["untested"]([folder / "train.txt"], maker["test_sentences"](tmp_path))
     assert list(kept) == ["باران بارید ."]
+
+
+def test_a_test_set_that_the_ready_model_has_seen_is_named(cli, shared_data):
+    for name in ("formal_dev", "formal_test"):
+        lines = (shared_data / "text" / f"{name}.txt").read_text("utf-8").splitlines()
+        Path(f"{name}.txt").write_text("\n".join(lines[:50]), "utf-8")
+    said = cli("run lm=ready text=[formal_dev.txt,formal_test.txt] out=results")
+    assert "of formal_dev are also in the corpus" in " ".join((said.out + said.err).split())
+    seen, unseen = (float(row["overlap"]) for row in cli.rows("results"))
+    assert seen > 95
+    assert unseen == 0
