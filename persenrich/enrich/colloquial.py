@@ -16,7 +16,14 @@ from persenrich.enrich.nominals import (
     with_object_marker,
 )
 from persenrich.enrich.tables import RATES, SPOKEN_WORDS, WORD_LISTS, table_cache
-from persenrich.enrich.wording import is_fixed, join_phrases, reflexive_person, use_everyday_verbs
+from persenrich.enrich.wording import (
+    is_fixed,
+    is_in_compound,
+    is_numbered,
+    join_phrases,
+    reflexive_person,
+    use_everyday_verbs,
+)
 from persenrich.enrich.words import PERSON_OF, Word, is_person, make_word
 from persenrich.text import lexicon, spell
 from persenrich.text.letters import ALPHABET
@@ -26,7 +33,7 @@ from persenrich.text.verbs import EXISTS, VerbForm, analyze_verb, conjugate, con
 
 _NOMINAL = frozenset(("NOUN", "ADJ", "PRON"))
 _CLITIC = "CLITIC"
-_BY_CONTEXT = ("در", "یک", "درمیان", "دیگر", "آنکه", "آن که", "اما", "همچنین", "همچنان")
+_BY_CONTEXT = (*"در یک درمیان دیگر دیگری کمی اندکی آنکه اما همچنین همچنان".split(), "آن که")
 _MOST_READINGS = 16
 _LONGEST_CHAT = 9  # A longer clause is too formal for the definite ه.
 _DEFINITE_ROLES = ("subject", "marked_object")
@@ -53,6 +60,8 @@ def speak(words: list[Word], clause: Clause, random: Random, rules: set[str]) ->
                 continue
         forms = choice or spoken_forms(word)
         text = forms.draw(random) if len(forms.options) > 1 else forms.last
+        if text != word.text and is_in_compound(words, at):
+            text = word.text
         if text != word.text:
             rules.add("spoken_verb" if word.verb else "spoken_word")
         said.append(text)
@@ -90,6 +99,8 @@ def _is_ezafe_unsure(words: list[Word], at: int) -> bool:
     """Between two nouns only the sense tells: خداوند موسی را فرستاد 'God sent Moses'."""
     following = words[at + 1].upos if at + 1 < len(words) else ""
     if not words[at].ezafe:
+        if following == "ADP":  # سخنانِ با وقار 'dignified words'
+            return words[at + 1].text in ("با", "بی")
         return following in ("NOUN", "PROPN", "PRON", "ADJ")
     is_governed = at and (words[at - 1].ezafe or words[at - 1].upos == "ADP")
     return following not in ("ADJ", "PRON") and not is_governed
@@ -125,7 +136,10 @@ def _count(
         return
     if not _is_counted(noun.text):
         return
-    if at > 1 and (words[at - 2].ezafe or words[at - 2].text in ("تا", *WORD_LISTS["numbered"])):
+    first = at - 1
+    while first > 1 and words[first - 1].text in ("و", "یا") and words[first - 2].upos == "NUM":
+        first -= 2
+    if first and ((before := words[first - 1]).ezafe or before.text == "تا" or is_numbered(before)):
         return
     if len(said) > 1 and " " not in said[-2] and random.random() < RATES["classifier"]:
         said[-2] = with_classifier(said[-2]).draw(random)
@@ -453,7 +467,10 @@ def _fuse_copula(copula: Word, host: Word, said: list[str], random: Random) -> b
     if person is Person.SG3:
         rate = RATES["copula_clitic"] if copula.text != "هست" else 0
     else:
-        rate = RATES["personal_copula_clitic"] * (host.upos != "NOUN" and host.text[-1] != "ی")
+        is_clear = host.upos != "NOUN" and host.text[-1] != "ی"
+        # دانا هستند would become the plural دانان.
+        is_clear &= not (host.upos == "ADJ" and host.text[-1] == "ا" and host.text != "تنها")
+        rate = RATES["personal_copula_clitic"] * is_clear
     if random.random() >= rate:
         return False
     _fuse(said, lambda text: with_copula(text, person), random)

@@ -32,7 +32,9 @@ def say_latin(words: list[Word], random: Random, rules: set[str]) -> list[Word]:
         word = words[end - 1]
         if ways:
             text = ways.draw(random)
-            said.append(make_word(text, "PROPN" if word.upos == "PROPN" else "NOUN", word.ezafe))
+            # As names, the letters او and وی are not taken for pronouns.
+            is_name = word.upos == "PROPN" or len(word.text) == 1
+            said.append(make_word(text, "PROPN" if is_name else "NOUN", word.ezafe))
             rules.add("latin")
         else:
             said.append(words[start])

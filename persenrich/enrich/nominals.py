@@ -30,6 +30,8 @@ def spoken_nominal(word: str) -> Choice[str]:
         and ZWNJ not in word[len(stem) :]
     ):
         return Choice([(word, 1)])  # درجهت is در جهت typed as one word, and no 'your degree'.
+    if owner is not None and not plural and _only_ends_like_clitic(word, stem):
+        return Choice([(word, 1)])
     options: Options = _spoken_stems(stem)
     if ending and not plural and stem in WORD_LISTS["inflecting"]:
         options = [(text, share) for text, share in options if text[-1] == stem[-1]] or [(stem, 1)]
@@ -44,6 +46,13 @@ def spoken_nominal(word: str) -> Choice[str]:
         plurals = _then(_spoken_stems(word[:-2]), with_plural)
         options = [(word, 1 - rate), *((text, share * rate) for text, share in plurals)]
     return _spelled(options)
+
+
+def _only_ends_like_clitic(word: str, stem: str) -> bool:
+    """علایم 'signs' is another spelling of علائم, and no 'my علا'."""
+    if word[:-1] != stem + "ی":
+        return False
+    return f"{stem}ئ{word[-1]}" in lexicon.words() and stem not in WORD_LISTS["owned"]
 
 
 def _spoken_stems(stem: str) -> Options:

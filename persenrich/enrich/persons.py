@@ -89,6 +89,8 @@ def shift_persons(
     if clauses[1:] and clauses[0].is_participle():
         return
     was = forms[0].person
+    if (was, person) == (Person.PL2, Person.SG2) and any(map(_has_plural_you, clauses)):
+        return
     chain = [0]
     for at in range(1, len(clauses)):
         form = forms[at]
@@ -108,6 +110,12 @@ def shift_persons(
         _personalize_modal(clauses[0], person)
     for at in chain:
         move_to_person(clauses[at], person, random, rules, may_say_subject=at == 0)
+
+
+def _has_plural_you(clause: Clause) -> bool:
+    """تو would not agree with کارتان 'your work'. خودتان is made to agree."""
+    texts = (word.text for word in clause.words() if word.upos != "PRON")
+    return any(text.endswith(("تان", "تون")) and text not in lexicon.words() for text in texts)
 
 
 def move_to_person(

@@ -5,7 +5,8 @@ from random import Random
 from persenrich.enrich.clauses import Block, Clause
 from persenrich.enrich.persons import names_experiencer
 from persenrich.enrich.tables import RATES, WORD_LISTS, persons_in, table_cache
-from persenrich.enrich.words import OBJECT_MARKER, Word, is_person, make_word, pronoun
+from persenrich.enrich.words import OBJECT_MARKER, Word, bare_stems, is_person, make_word, pronoun
+from persenrich.text import lexicon
 from persenrich.text.nouns import analyze_nominal
 from persenrich.text.person import Person
 from persenrich.text.verbs import analyze_verb
@@ -55,9 +56,15 @@ def _is_replaceable(block: Block) -> bool:
         and len(words) <= _LONGEST_PHRASE
         and _unreplaceable().isdisjoint((noun.text, analyze_nominal(noun.text).stem, words[0].text))
         and not _is_infinitive(noun)
+        # An unknown one may be an idiom typed as one word: سرصحبت باز شد
+        and (noun.upos == "PROPN" or is_person(noun) or _is_listed(noun.text))
         and not (role == "subject" and analyze_nominal(noun.text).owner is not None)
         and not (head and words[head - 1].upos == "NUM")
     )
+
+
+def _is_listed(noun: str) -> bool:
+    return any(stem in lexicon.words() for stem in bare_stems(noun))
 
 
 def _as_pronoun(block: Block, clause: Clause, random: Random) -> Block | None:

@@ -94,6 +94,7 @@ def _can_move(block: Block) -> bool:
     texts = [word.text for word in block.words]
     is_degree = block.role == "adverb" and texts[-1] in WORD_LISTS["degree_words"]
     is_bound = texts[0] in ("توسط", "بلکه")  # An agent often belongs to a verbal noun.
+    is_bound |= texts[0] == "بی"  # بی ارزش is an adjective typed as two words.
     is_bound |= block.role == "adverb" and texts[-1] in WORD_LISTS["goal_adverbs"]  # بالا رفت
     is_bound |= block.role == "adverb" and block.words[block.head].upos == "ADJ"  # خوب بازی کرد
     return not (is_degree or is_bound) and WORD_LISTS["question_words"].isdisjoint(texts)

@@ -66,7 +66,14 @@ def _parts_a_phrase(clause: Clause) -> bool:
     """The tree may cut a set phrase, صد در صد, or a compound typed as two words, پیش بینی."""
     phrases = [*(block.words for block in clause.before), clause.predicate]
     for first, second in pairwise(filter(None, phrases)):
-        joined = first[-1].text + second[0].text
+        last, following = first[-1], second[0].text
+        if following in WORD_LISTS["compound_ends"]:
+            return True
+        if following == "از" and analyze_nominal(last.text).stem in WORD_LISTS["partitives"]:
+            return True
+        if following == "مرا" and last.upos == "NOUN":
+            return True  # پسرِ مرا 'my son'
+        joined = last.text + following
         if len(joined) >= _SHORTEST_COMPOUND and joined in lexicon.spellings():
             return True
     whole = join_phrases([word for words in phrases for word in words])
@@ -97,6 +104,8 @@ def _agrees(subject: Block, person: Person) -> bool:
 def _may_hide_subject(block: Block) -> bool:
     """Ezafe is unwritten, so پسر دوچرخه را برداشت may be read as 'took the bicycle's son'."""
     role, words, _ = block
+    if role == "marked_object" and words[0].upos in ("DET", "NUM") and not words[0].ezafe:
+        words = words[1:]
     if role in ("adverb", "adjunct"):
         return len(words) > 1 and words[-2].ezafe and is_person(words[-1])  # یک روز مردم آمدند
     if not (role.endswith("object") and len(words) > 1 and words[0].ezafe):
@@ -107,7 +116,13 @@ def _may_hide_subject(block: Block) -> bool:
         return True  # A chain of nouns can be cut at any of them.
     if words[1].text == "آن":
         return True  # باد آن را برد 'the wind took it'
-    return is_person(words[0]) and words[1].upos == "NOUN" and not is_person(words[1])
+    nouns = [word for word in words[1:] if word.upos == "NOUN"]
+    if not nouns or is_person(words[0]):
+        return bool(nouns)
+    # Animals, forces and firms act too: باد کلاه را برد 'the wind took the hat'.
+    stem = analyze_nominal(words[0].text).stem
+    is_part = stem in WORD_LISTS["owned"] or stem in WORD_LISTS["relational_nouns"]
+    return not (is_part or is_person(nouns[0]))
 
 
 def _has_its_shape(block: Block) -> bool:

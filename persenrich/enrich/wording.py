@@ -5,8 +5,9 @@ from random import Random
 from persenrich.enrich.clauses import Clause
 from persenrich.enrich.table_files import LONGEST_KEY
 from persenrich.enrich.tables import SPOKEN_VERBS, SPOKEN_WORDS, WORD_LISTS, table_cache
-from persenrich.enrich.words import Word, in_present, make_word, verb_word
+from persenrich.enrich.words import Word, bare_stems, in_present, make_word, verb_word
 from persenrich.text import lexicon
+from persenrich.text.nouns import analyze_nominal
 from persenrich.text.person import Person
 from persenrich.text.verbs import Tense, VerbForm, verb_named
 
@@ -19,7 +20,7 @@ def use_everyday_verbs(words: list[Word], clause: Clause, random: Random, rules:
     for at in reversed([at for at, word in enumerate(words) if word.verb]):
         if at >= len(words) or not _may_have_entry(words[at - 1], words[at]):
             continue
-        if _is_passive(words, at) or not _ends_clause(words, at, clause):
+        if _is_passive(words, at) or _is_search(words, at) or not _ends_clause(words, at, clause):
             continue
         # Twice, since one entry may lead to another: ارسال نمود, ارسال کرد, فرستاد.
         for _ in range(2):
@@ -74,6 +75,15 @@ def _is_passive(words: list[Word], at: int) -> bool:
     if at + 1 < len(words) and words[at + 1].text == "شدن":
         return True
     return following is not None and following.verb.past in ("شد", "گردید", "گشت")
+
+
+def _is_search(words: list[Word], at: int) -> bool:
+    """دنبالِ کار می‌گردد 'looks for work'. Only writing uses this verb for 'become'."""
+    form = words[at].verb
+    if not form or form.verb.lemma not in ("گشت", "گردید") or words[at - 1].text == "باز":
+        return False
+    others = (word for word in words if word.upos != "ADJ")
+    return form.colloquial or any(bare_stems(w.text) & WORD_LISTS["searching"] for w in others)
 
 
 def _verb_entry(words: list[Word], at: int, clause: Clause) -> tuple[int, str] | None:
@@ -172,6 +182,12 @@ def is_fixed(words: list[Word], at: int, clause: Clause) -> bool:
         return before is not None and before.upos not in ("CCONJ", "VERB", "AUX")
     if word.text == "همچنان":  # همچنان که 'just as'
         return after is None or after.text == "که"
+    if word.text in ("کمی", "اندکی"):  # نمکِ کمی دارد 'has little salt'
+        ends_phrase = after is None or after.upos in ("VERB", "AUX", "CCONJ")
+        return before is not None and (before.ezafe or (before.upos == "NOUN" and ends_phrase))
+    if word.text == "دیگری":  # With no noun it is 'the other one'.
+        has_noun = before is not None and (before.ezafe or before.upos in ("NOUN", "ADJ"))
+        return word.upos not in ("PRON", "NOUN") and not has_noun
     if after is None:
         return word.text != "دیگر"
     if word.text == "دیگر":  # دیگر کشورها 'the other countries'
@@ -180,21 +196,59 @@ def is_fixed(words: list[Word], at: int, clause: Clause) -> bool:
     if word.text == "یک":
         is_last_part = at > 1 and words[at - 1].text == "و" and words[at - 2].upos == "NUM"
         is_last_part |= at > 1 and words[at - 1].text == "بر" and words[at - 2].upos == "NUM"
-        is_label = before is not None and before.text in ("هر", *WORD_LISTS["numbered"])
+        is_label = before is not None and (before.text == "هر" or is_numbered(before))
+        if before and before.upos in ("PROPN", "NOUN"):  # سینما پارس یک, in a list of names
+            is_label |= not clause.verb or (before.upos == "PROPN" and after in clause.doubted)
         counts = after.upos in ("NOUN", "ADJ", "DET") and after.text != "ونیم"
         return word.ezafe or is_last_part or is_label or not counts
     if after.upos in ("VERB", "AUX") or (before and before.upos == "ADP" and before.text != "را"):
         return True  # در بیاورم 'take out'; به درِ خانه 'to the door'
-    if before and (before.text == after.text or before.upos == after.upos == "NUM"):
+    if before and (before.text == after.text or (_is_number(before) and _is_number(after))):
         return True
-    is_idiom = word in clause.predicate[:1] and clause.known_form and clause.form.verb.past != "بود"
-    return bool(is_idiom) or after.text in WORD_LISTS["after_fixed_dar"]
+    if after.text in ("این", "آن", "همین", "همان") and at + 2 < len(words):
+        return words[at + 2].text in WORD_LISTS["after_dar_this"] or _is_idiom(word, clause)
+    # تو کارش 'in his work' is said, though تو کار است is not.
+    stems = {after.text} | (bare_stems(after.text) - WORD_LISTS["owned"])
+    if analyze_nominal(after.text).plural:
+        stems = {after.text}
+    return _is_idiom(word, clause) or not WORD_LISTS["after_fixed_dar"].isdisjoint(stems)
+
+
+def _is_idiom(preposition: Word, clause: Clause) -> bool:
+    form = clause.known_form
+    return preposition in clause.predicate[:1] and form is not None and form.verb.past != "بود"
+
+
+def _is_number(word: Word) -> bool:
+    return word.upos == "NUM" or bool(word.digits)
+
+
+def is_numbered(word: Word) -> bool:
+    """Whether a number after this word is a label: خطوط یک و دو 'lines one and two'."""
+    parts = analyze_nominal(word.text)
+    return (parts.stem if parts.plural else word.text) in WORD_LISTS["numbered"]
+
+
+def is_in_compound(words: list[Word], at: int) -> bool:
+    """Whether this is half of a compound typed as two words: جهان بینی 'world view'."""
+    word = words[at]
+    if word.upos not in ("NOUN", "ADJ") or word.text not in SPOKEN_WORDS:
+        return False
+    if at and words[at - 1].text in ("بی", "نا"):
+        return True
+    if at + 1 == len(words) or words[at + 1].upos in ("ADP", "CCONJ", "PRON", "AUX"):
+        return False
+    rest = words[at + 1].text
+    is_listed = not word.ezafe and word.text + rest in lexicon.spellings()
+    return is_listed or rest in WORD_LISTS["compound_ends"]
 
 
 def reflexive_person(words: list[Word], at: int, clause: Clause) -> Person | None:
     """خود takes the person of the next verb, or else of the last one."""
     person = None
     for place, word in enumerate(words):
+        if place > at and word.text == "که":
+            return None  # The next verb may be that of a relative clause.
         is_participle = word.text[-1] == "ه" and word is not clause.verb and clause.verb
         if word.verb and not is_participle:
             person = word.verb.person

@@ -7,8 +7,8 @@ from functools import cache, lru_cache
 from persenrich.enrich.tables import WORD_LISTS, table_cache
 from persenrich.syntax import Tree
 from persenrich.text import lexicon, spoken_words
-from persenrich.text.letters import fold_letters
-from persenrich.text.nouns import analyze_nominal
+from persenrich.text.letters import ZWNJ, fold_letters
+from persenrich.text.nouns import CLITICS, analyze_nominal
 from persenrich.text.person import Person
 from persenrich.text.verbs import EXISTS, OFTEN_BARE, VerbForm, analyze_verb, conjugate
 
@@ -20,6 +20,7 @@ COPULA = VerbForm(EXISTS, "bare")
 # Nouns that look like two verbs, or like دو و میدانی 'athletics' end in one.
 _PAIRED = {"گفت": "گو", "رفت": "آمد", "آمد": "شد", "زد": "خورد", "دو": "می\u200cدانی"}
 _PAIRED |= {"گشت": "گذار", "داد": "ستد", "ساخت": "ساز", "پخت": "پز", "شست": "شو", "جست": "جو"}
+_LOOSE_PREFIX = re.compile("(?:بر|در|باز|فرا|فرو|وا)+ن?می")
 _FUTURE = re.compile("(بر|در|باز|فرا|فرو|وا)?(ن?خواه(?:م|ی|د|یم|ید|ند))")
 
 
@@ -69,6 +70,13 @@ def is_person(word: Word) -> bool:
     return stem.endswith(("ان", "ین")) and stem[:-2] in people
 
 
+@table_cache
+def bare_stems(text: str) -> frozenset[str]:
+    """The word, and what it would be without its endings: موردشون -> مورد."""
+    hosts = (text.removesuffix(clitic) for clitic in CLITICS if text not in lexicon.words())
+    return frozenset((text, analyze_nominal(text).stem, *hosts))
+
+
 def is_modal(text: str) -> bool:
     return text in WORD_LISTS["modals"] or text in WORD_LISTS["impersonal_modals"]
 
@@ -85,6 +93,8 @@ def words_of(tree: Tree) -> list[Word]:
     for at in range(1, len(words)):
         if words[at].verb and words[at - 1].ezafe and words[at].text in lexicon.words():
             words[at] = make_word(words[at].text, "ADJ")  # سرنوشتِ شوم: no verb follows an Ezafe.
+        if words[at].verb and _LOOSE_PREFIX.fullmatch(words[at - 1].text.replace(ZWNJ, "")):
+            words[at] = make_word(words[at].text, "VERB")  # دربرمی گیرد: only half of a verb.
         last, form = words[at - 1], words[at].verb
         if (
             form
@@ -129,6 +139,9 @@ def _read_word(form: str, upos: str, ezafe: bool, feats: str) -> Word:
         readings = [form for form in readings if form.verb.past == "گردید"] or readings
         return make_word(text, "VERB", False, readings[0])
     first = readings[0]
+    is_bookish = first.verb.lemma in WORD_LISTS["bookish_verbs"]
+    if is_bookish and first.person is Person.SG2 and not text.startswith(("ب", "می", "نمی")):
+        return make_word(text, upos)  # The end of a compound: واقع نگری 'realism'
     if first.tense.startswith("bare") and first.verb.past not in OFTEN_BARE:
         meant = _bare_reading(text, readings)
         return make_word(text, "VERB", False, meant) if meant else make_word(text, upos)
