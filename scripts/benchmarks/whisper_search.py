@@ -10,6 +10,7 @@ on our network since that is far quicker; `speed` counts how often the two give 
 
 import argparse
 import multiprocessing
+import re
 import resource
 import time
 from concurrent.futures import ProcessPoolExecutor
@@ -110,15 +111,30 @@ def accuracy(options, clips):
     for lm in [None, *options.lm]:
         system = Path(lm or "none").stem
         texts[f"lm={system}"] = stored(f"{name}-{system}", lambda lm=lm: ours(lm))
+    show(name, clips, texts)
+    # A few loops would otherwise decide the comparison.
+    kept = [at for at, pair in enumerate(zip(*own, strict=True)) if not any(map(loops, pair))]
+    fewer = {system: [each[at] for at in kept] for system, each in texts.items()}
+    show(f"{name}, where Whisper does not loop", [clips[at] for at in kept], fewer)
+
+
+def loops(text):
+    """Whether it has the same few letters or words five times running."""
+    return bool(re.search(r"(.{2,100}?)\1{4}", text))
+
+
+def show(name, clips, texts):
     scorer = scorer_of(clips)
     scores = {system: scorer.score(each) for system, each in texts.items()}
     best = min(list(scores.values())[:2], key=lambda score: score.wer)
     print(f"{name}: {len(clips)} clips")
-    print("system                   WER    CER  words   ratio       p")
+    print("system                   WER    CER  words  loops   ratio       p")
     for system, score in scores.items():
         words, p = len(" ".join(texts[system]).split()), compare(best, score).p_value
+        looping = sum(map(loops, texts[system]))
         ratio = score.words.errors / best.words.errors
-        print(f"{system:22}{score.wer:6.1f}{score.cer:7.1f}{words:7}{ratio:8.3f}{p:8.2g}")
+        print(f"{system:22}{score.wer:6.1f}{score.cer:7.1f}{words:7}{looping:7}", end="")
+        print(f"{ratio:8.3f}{p:8.2g}")
 
 
 def scorer_of(clips):

@@ -29,11 +29,13 @@ def test_a_build_lists_the_latin_words_that_it_cannot_spell(cli):
 
 def test_latin_hotwords_are_searched_for_as_they_are_said(cli, speech, monkeypatch):
     searched = []
-    search = recognition.Search
-    monkeypatch.setattr(recognition, "Search", lambda *a: searched.append(a[4:]) or search(*a))
+    build = recognition.Search.decoder
+    monkeypatch.setattr(
+        recognition.Search, "decoder", lambda own: searched.append(own.hotwords) or build(own)
+    )
     Path("mine").mkdir()
     Path("mine/pronunciations.txt").write_text("Zyxel: زایکسل", "utf-8")
     Path("hot.txt").write_text("مودم ZYXEL\nok", "utf-8")
     settings = "corpus=formal.txt speech=test.jsonl hotwords=hot.txt lm.tables=mine out=out"
     cli(f"run {settings} {speech()} parallel.workers=1")
-    assert (("مودم زایکسل", "اوکی"),) in searched
+    assert ("مودم زایکسل", "اوکی") in searched
