@@ -16,7 +16,7 @@ from asr.lm import NgramModel
 from persenrich.experiment import pipeline
 from persenrich.experiment.decoding import Search
 from persenrich.experiment.keys import Keys
-from persenrich.experiment.model_files import in_persian_letters
+from persenrich.experiment.model_files import ModelFile, in_persian_letters
 from persenrich.experiment.options import is_whisper
 from persenrich.experiment.spelling import joins_for
 from persenrich.text.letters import ZWNJ, fold_letters
@@ -53,10 +53,7 @@ def _for_pyctcdecode(out: PathLike, keys: Keys) -> None:
     require_kenlm("choose another target=, or write an ARPA file with persenrich build")
     # Whichever engine is chosen, the weights are for plain pyctcdecode's scoring.
     plain = replace(keys.speech_settings().decoder, exact=True)
-    model, recognizer = pipeline.prepare(replace(keys, decoder=plain), speech={})
-    assert model and recognizer
-    model, search, _ = recognizer.fitted(model)
-    assert isinstance(search, Search)
+    model, search = _fitted(replace(keys, decoder=plain))
     export_decoder(
         out,
         search.labels,
@@ -64,16 +61,13 @@ def _for_pyctcdecode(out: PathLike, keys: Keys) -> None:
         search.settings,
         respell=search.respell,
         hotwords=search.hotwords,
-        half_space=recognizer.half_space if knows_habit(keys) else None,
+        half_space=search.half_space if knows_habit(keys) else None,
     )
     _log.info("alpha is %.2f, and beta %.2f", *search.settings.weights[:2])
 
 
 def _for_persenrich(out: PathLike, keys: Keys) -> None:
-    model, recognizer = pipeline.prepare(keys, speech={})
-    assert model and recognizer
-    model, search, _ = recognizer.fitted(model)
-    assert isinstance(search, Search)
+    model, search = _fitted(keys)
     if not knows_habit(keys) and ZWNJ in "".join(search.labels):
         _log.warning("half_space=keep is assumed from the alphabet; speech_dev= would check that")
     save_decoder(
@@ -83,8 +77,16 @@ def _for_persenrich(out: PathLike, keys: Keys) -> None:
         search.settings,
         respell=search.respell,
         hotwords=search.hotwords,
-        joins=joins_for(recognizer.half_space),
+        joins=joins_for(search.half_space),
     )
+
+
+def _fitted(keys: Keys) -> tuple[ModelFile, Search]:
+    model, recognizer = pipeline.prepare(keys, speech={})
+    assert model and recognizer
+    model, search, _ = recognizer.fitted(model)
+    assert isinstance(search, Search)
+    return model, search
 
 
 def knows_habit(keys: Keys) -> bool:

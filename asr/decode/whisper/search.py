@@ -9,7 +9,9 @@ A search is a generator, which yields whenever it waits for the predictor to com
 
 import codecs
 import math
+import re
 from collections.abc import Generator, Iterator, Sequence
+from itertools import groupby
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from asr.decode.whisper.readings import Reader, Reading
@@ -22,6 +24,7 @@ Steps = Generator[None, None, T]
 
 _COST_OF_LACKING = 0.8  # For each letter that a text has fewer than the greedy one.
 _SHORTEST, _LONGEST, _FEW = 0.85, 1.35, 5  # It may have so many times its letters, give or take.
+_FREE_REPEATS = 2
 _END_MARGIN = 3.0  # Whisper itself must find the end nearly as likely as any token.
 # A loop is a phrase of up to so many tokens, said so many times, and in all at least so long.
 _LONGEST_PHRASE, _REPEATS, _LOOP_TOKENS = 40, 3, 24
@@ -86,6 +89,8 @@ class Search:
         longest = _LONGEST * length + _FEW if length else 0
         if _loops(anchor):  # Then its length says nothing.
             length, longest = 0, math.inf
+        # Repeating a common word is the cheapest way to make up the length.
+        most_repeats = max(_FREE_REPEATS, _longest_run(anchor))
 
         def finished(path: Path, acoustic: float) -> Path:
             last = reader.finish(path.readings)
@@ -108,7 +113,8 @@ class Search:
             for path in ranked:
                 if len(best) == limits.width or path.rank < floor:
                     break
-                if _letters(path) <= longest and not _loops(path):
+                fits = _letters(path) <= longest and _longest_run(path) <= most_repeats
+                if fits and not _loops(path):
                     best.setdefault((path.text, path.undecoded), path)
             if not (live := list(map(self.followed, best.values()))):
                 break
@@ -142,6 +148,11 @@ def together(searches: Sequence[Steps[T]]) -> Steps[list[T]]:
 
 def _letters(path: Path) -> int:
     return sum(map(str.isalnum, path.text))
+
+
+def _longest_run(path: Path) -> int:
+    """The most times running that it has one word."""
+    return max((len(list(run)) for _, run in groupby(re.findall(r"\w+", path.text))), default=0)
 
 
 def _loops(path: Path) -> bool:

@@ -122,6 +122,11 @@ def test_a_bonus_for_length_buys_no_loop_and_no_words_over_silence(words):
     assert heard(words, {"": 0.6, " the cat sat": 0.4}, lavish) == ""
 
 
+def test_a_word_is_repeated_only_as_often_as_whisper_repeats_it(words):
+    assert heard(words, {" hot toe men dot": 0.6, " the the the the": 0.4}) == " hot toe men dot"
+    assert heard(words, {" the the the cad": 0.6, " the the the cat": 0.4}) == " the the the cat"
+
+
 def test_a_loop_of_whispers_own_is_left(words):
     texts = {" a dog" + " ran" * 90: 0.9, " a dog ran to the cat": 0.1}
     assert heard(words, texts) == " a dog ran to the cat"
