@@ -20,9 +20,14 @@ from persenrich.experiment.workspace import Workspace
 from persenrich.text import ZWNJ
 
 
+def letters(sentence: str) -> str:
+    """What two copies of a sentence share, however their words were spaced."""
+    return sentence.replace(" ", "").replace(ZWNJ, "")
+
+
 def mark_of(sentence: str) -> int:
-    """Tells a sentence from others without giving its words, and however they are spaced."""
-    return zlib.crc32(sentence.replace(" ", "").replace(ZWNJ, "").encode())
+    """Tells a sentence from others without giving its words."""
+    return zlib.crc32(letters(sentence).encode())
 
 
 @stores_value("scores")

@@ -22,8 +22,8 @@ from persenrich.cli.console import set_up_console
 from persenrich.experiment.corpus import Text
 from persenrich.experiment.lm_settings import READY_MODEL, READY_SENTENCES
 from persenrich.experiment.models import LanguageModel, LmSettings
-from persenrich.experiment.perplexity import mark_of
-from persenrich.text import ZWNJ, lm_sentences, read_corpus, spoken_words, tokenize
+from persenrich.experiment.perplexity import letters, mark_of
+from persenrich.text import lm_sentences, read_corpus, spoken_words, tokenize
 
 STANDARD = [
     "text/formal.txt",
@@ -48,11 +48,6 @@ def texts(path: Path) -> Iterator[str]:
     if path.name == "colloquial_pairs.tsv":
         return (line.split("\t")[0] for line in read_lines(path))
     return read_corpus(path, column="Grapheme" if path.suffix == ".csv" else None)
-
-
-def letters(sentence: str) -> str:
-    """What two copies of a sentence share, however their words were spaced."""
-    return sentence.replace(" ", "").replace(ZWNJ, "")
 
 
 def test_sentences(data: Path) -> set[str]:
